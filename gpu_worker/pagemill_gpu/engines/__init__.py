@@ -1,0 +1,52 @@
+"""An engine runs a vision-language model: an image and a prompt in, text out."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from PIL.Image import Image
+
+from pagemill.errors import Unavailable
+from pagemill.status import EngineStatus
+
+
+@dataclass(frozen=True)
+class Sampling:
+    max_tokens: int
+    temperature: float = 0.0
+    top_p: float = 1.0
+    top_k: int | None = None
+    presence_penalty: float = 0.0
+    frequency_penalty: float = 0.0
+    repetition_penalty: float = 1.0
+    seed: int | None = None
+    stop: tuple[str, ...] = ()
+    """The answer ends at the first of these, and keeps it."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    finish_reason: str = "stop"
+    """`stop` for an answer that is whole; `length` or `repetition` for one that the engine cut off."""
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+
+
+class EngineDead(Unavailable):
+    """The engine can serve no request, now or later. Its replica must restart."""
+
+    code = "engine_dead"
+
+
+class Engine(Protocol):
+    """`PAGEMILL_ENGINE=module:factory` names an `async def factory(settings: GpuSettings) -> Engine`."""
+
+    async def generate(self, image: Image, prompt: str, sampling: Sampling) -> Answer:
+        """Cancelling the call aborts the request."""
+
+    async def check(self) -> None:
+        """Raise `EngineDead` if the engine has died, or `Unavailable` if it is away and may return."""
+
+    def status(self) -> EngineStatus: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,56 @@
+"""Settings that every part shares. Each service extends them with its own; all are `PAGEMILL_*` variables."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from pagemill.errors import Misconfigured
+from pagemill.modes import ModelName
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PAGEMILL_", env_ignore_empty=True, use_attribute_docstrings=True, protected_namespaces=()
+    )
+
+    data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/pagemill")
+    """Holds the default store, the private Redis's files and the tuning profile."""
+    store_url: str | None = None
+    """A folder or `s3://bucket/prefix` for uploads and results. By default, `store` in the data folder."""
+    model: ModelName | None = None
+    """The model that GPU workers run. Without one, only mode `fast` is offered."""
+    max_pages: PositiveInt = 10_000
+    """The most pages read from one document."""
+    max_page_pixels: int = Field(default=12_250_000, ge=100_000)
+    """A page is rendered smaller where it would have more pixels than this."""
+    page_timeout: PositiveFloat = 300
+    """Seconds that one stage may spend on one page."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least severe lines that are logged."""
+    log_format: Literal["auto", "text", "json"] = "auto"
+    """`auto` is text on a terminal and JSON elsewhere."""
+
+    @field_validator("model", "log_level", "log_format", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @property
+    def store_location(self) -> str:
+        return self.store_url or str(self.data_dir.expanduser() / "store")
+
+    @classmethod
+    def load(cls) -> Self:
+        """Read the environment. An error names the variable and never echoes its value, which may be a secret."""
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = [
+                f"PAGEMILL_{str(fault['loc'][0]).upper()}: {fault['msg']}" if fault["loc"] else fault["msg"]
+                for fault in error.errors()
+            ]
+            raise Misconfigured("; ".join(faults).replace("Value error, ", "")) from None
+        except SettingsError as error:
+            raise Misconfigured(f"A PAGEMILL_* variable is not valid JSON: {error}") from None

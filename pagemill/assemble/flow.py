@@ -1,0 +1,80 @@
+"""A document as it is read: blocks that continue each other are one element, and running headers are gone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pagemill.assemble.long_tables import join_tables
+from pagemill.blocks import Block, BlockType, Link, Notice
+from pagemill.document import Document
+from pagemill.tables import Row, read_table, write_table
+from pagemill.text import join_lines
+
+RUNNING = frozenset({BlockType.HEADER, BlockType.FOOTER, BlockType.PAGE_NUMBER})
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A block, and the number of its page."""
+
+    page: int
+    block: Block
+
+
+@dataclass(frozen=True, slots=True)
+class PageStart:
+    """Comes before the elements that begin on a page."""
+
+    number: int
+    error: Notice | None
+
+
+@dataclass(frozen=True)
+class Element:
+    """A whole heading, paragraph, list item, table, figure and so on."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def first(self) -> Block:
+        """It gives the element its type, level and picture."""
+        return self.parts[0].block
+
+    @property
+    def links(self) -> list[Link]:
+        return [link for part in self.parts for link in part.block.links]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Of a table, without the headers that later pages repeat."""
+        return join_tables([read_table(part.block.text) for part in self.parts])
+
+    @cached_property
+    def text(self) -> str:
+        """In the same form as a block's."""
+        texts = [part.block.text for part in self.parts]
+        if self.first.type is BlockType.TABLE:
+            return write_table(self.rows) if self.rows else ""
+        return "\n".join(texts) if self.first.type is BlockType.CODE else join_lines(texts)
+
+
+def family(block: Block) -> BlockType:
+    """A block with `continues` carries on the last block of its family."""
+    return BlockType.TEXT if block.type is BlockType.LIST_ITEM else block.type
+
+
+def reading_flow(document: Document, *, keep_headers: bool = False) -> Iterator[PageStart | Element]:
+    """Every element at the place where it begins. What interrupted it, such as a footnote, follows it."""
+    flow: list[PageStart | list[Part]] = []
+    latest: dict[BlockType, list[Part]] = {}
+    for page in document.pages:
+        flow.append(PageStart(page.number, page.error))
+        for block in page.blocks:
+            if (block.type in RUNNING and not keep_headers) or not (block.image or block.text.strip()):
+                continue
+            if not (block.continues and family(block) in latest):
+                latest[family(block)] = []
+                flow.append(latest[family(block)])
+            latest[family(block)].append(Part(page.number, block))
+    for entry in flow:
+        yield entry if isinstance(entry, PageStart) else Element(tuple(entry))

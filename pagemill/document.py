@@ -1,0 +1,25 @@
+"""The JSON result: every page with every block. Each other format is made from this alone."""
+
+from typing import Literal
+
+from pagemill.blocks import Notice, Page, Value
+from pagemill.modes import Mode, ModelName
+from pagemill.source_info import SourceKind
+
+
+class Document(Value):
+    """A parsed document. Blocks stay on the page where they were read."""
+
+    schema_version: Literal[1] = 1
+    filename: str
+    kind: SourceKind
+    """What the file's content showed it to be."""
+    mode: Mode
+    model: ModelName | None = None
+    """Null in mode `fast`."""
+    page_count: int
+    """Of the whole file, even when only some pages were asked for."""
+    warnings: tuple[Notice, ...] = ()
+    """Those of the file, then those of each page and block, with the error of each failed page."""
+    pages: tuple[Page, ...]
+    """In order."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from pagemill.assemble.long_tables import join_tables
-from pagemill.blocks import Block, BlockType, Link, Notice
+from pagemill.assemble.long_tables import rows_added
+from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType, Link, Notice
 from pagemill.document import Document
 from pagemill.tables import Row, read_table, write_table
 from pagemill.text import join_lines
@@ -28,6 +28,11 @@ class PageStart:
     number: int
     error: Notice | None
 
+    @property
+    def failure(self) -> str | None:
+        """The line that stands in for a page that could not be read."""
+        return self.error and " ".join(f"Page {self.number} could not be read: {self.error.message}".split())
+
 
 @dataclass(frozen=True)
 class Element:
@@ -37,8 +42,29 @@ class Element:
 
     @property
     def first(self) -> Block:
-        """It gives the element its type, level and picture."""
         return self.parts[0].block
+
+    @property
+    def type(self) -> BlockType:
+        """How to show it: whatever was kept as a picture is a figure, and a figure with no picture is its text."""
+        if self.first.image and (self.first.source is BlockSource.PICTURE or not self.first.text.strip()):
+            return BlockType.FIGURE
+        return BlockType.TEXT if self.first.type is BlockType.FIGURE and not self.first.image else self.first.type
+
+    @property
+    def image(self) -> str:
+        """The name of a figure's picture."""
+        return self.first.image or ""
+
+    @property
+    def picture_width(self) -> float | None:
+        """As a fraction of the page's. None in an Office file, whose blocks have no true boxes."""
+        return None if self.first.bbox == WHOLE_PAGE else self.first.bbox[2] - self.first.bbox[0]
+
+    @property
+    def heading_level(self) -> int:
+        """Within the six that Markdown and HTML have."""
+        return min(max(self.first.level or 1, 1), 6)
 
     @property
     def links(self) -> list[Link]:
@@ -47,15 +73,15 @@ class Element:
     @cached_property
     def rows(self) -> list[Row]:
         """Of a table, without the headers that later pages repeat."""
-        return join_tables([read_table(part.block.text) for part in self.parts])
+        return [row for rows in rows_added([read_table(part.block.text) for part in self.parts]) for row in rows]
 
     @cached_property
     def text(self) -> str:
         """In the same form as a block's."""
         texts = [part.block.text for part in self.parts]
-        if self.first.type is BlockType.TABLE:
+        if self.type is BlockType.TABLE:
             return write_table(self.rows) if self.rows else ""
-        return "\n".join(texts) if self.first.type is BlockType.CODE else join_lines(texts)
+        return "\n".join(texts) if self.type is BlockType.CODE else join_lines(texts)
 
 
 def family(block: Block) -> BlockType:

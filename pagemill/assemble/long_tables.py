@@ -1,9 +1,111 @@
-"""Tables that run over several pages."""
+"""Tables that run over several pages: whether two pieces are one table, and which rows each piece adds."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pagemill.tables import Row
+from pagemill.tables import Row, column_count, place_cells
+
+_MOST_HEADER_ROWS = 5
+_FIGURE = re.compile(r"[^\w]*\d[\d\W]*[a-zA-Z]?")
 
 
-def join_tables(pieces: Sequence[list[Row]]) -> list[Row]:
-    return [row for piece in pieces for row in piece]
+def rows_added(pieces: Sequence[list[Row]]) -> list[list[Row]]:
+    """Each piece of one table, less the header that it repeats from the first."""
+    return [pieces[0], *(_as_body(piece[_repeated_rows(pieces[0], piece) :]) for piece in pieces[1:])]
+
+
+def header_rows(rows: Sequence[Row]) -> int:
+    """How many rows head a table: the first, those that its cells reach into, and those marked as headers."""
+    height = 1
+    for index, row in enumerate(rows[:_MOST_HEADER_ROWS]):
+        if index < height or (index == height and all(cell.header for cell in row)):
+            height = max([height, *(index + cell.rowspan for cell in row)])
+    return height if height < len(rows) else 0
+
+
+def carries_on(first: list[Row], previous: list[Row], piece: list[Row], *, announced: bool) -> bool:
+    """Whether `piece` reads as more of the table that began with `first` and got as far as `previous`.
+
+    `announced` is for a piece that the document or the model says is a continuation.
+    """
+    if not previous or not piece or column_count(previous) != column_count(piece):
+        return False
+    if announced or _repeats_header(first, piece):
+        return True
+    if len(piece) > 1 and _looks_like_header(piece[0], piece[1:]):
+        return False
+    above, below = _column_kinds(previous[header_rows(previous) :]), _column_kinds(piece)
+    if any(kind != below.get(column, kind) for column, kind in above.items()):
+        return False
+    # Between columns of words alone a header is not told by its content, so a first row marked as one is believed.
+    return "figure" in below.values() or not any(cell.header for cell in piece[0])
+
+
+def _repeats_header(first: list[Row], piece: list[Row]) -> bool:
+    return _repeated_rows(first, piece) >= max(header_rows(first), 1)
+
+
+def _repeated_rows(first: list[Row], piece: list[Row]) -> int:
+    """How many rows at the top of `piece` repeat the header of `first`. No cell reaches below them."""
+    repeated = reach = 0
+    header = header_rows(first)
+    for index, (ours, theirs) in enumerate(zip(first[:_MOST_HEADER_ROWS], piece, strict=False)):
+        if _letters(ours) != _letters(theirs):
+            break
+        # Below the header proper, an equal row is more header only if it is not data: data may well repeat.
+        if index >= max(header, 1) and not _heads_columns(first, index):
+            break
+        reach = max([reach, *(index + cell.rowspan for cell in theirs)])
+        if reach <= index + 1:
+            repeated = index + 1
+    return repeated
+
+
+def _heads_columns(rows: list[Row], index: int) -> bool:
+    """Whether a row names the columns under a wide cell, or stands as words over figures, as a row of units does."""
+    return any(cell.colspan > 1 for cell in rows[index - 1]) or _looks_like_header(rows[index], rows[index + 1 :])
+
+
+def _looks_like_header(row: Row, body: list[Row]) -> bool:
+    kinds = _column_kinds(body)
+    over_figures = [cell.text for _, column, cell in place_cells([row]) if kinds.get(column) == "figure"]
+    words = [text for text in over_figures if _kind(text) == "words"]
+    return 2 * len(words) > len(over_figures) or _are_years(over_figures, body)
+
+
+def _are_years(texts: list[str], body: list[Row]) -> bool:
+    """Years that head columns of other figures."""
+
+    def years(texts: list[str]) -> int:
+        return sum(bool(re.fullmatch(r"(?:19|20)\d\d", text)) for text in texts)
+
+    return years(texts) >= 2 and years([cell.text for cell in body[0]]) < 2
+
+
+def _column_kinds(rows: Sequence[Row]) -> dict[int, str]:
+    """`figure` or `words`, for each column where nearly all cells agree."""
+    counts: dict[int, Counter[str]] = {}
+    for _, column, cell in place_cells(rows):
+        if cell.colspan == 1 and (kind := _kind(cell.text)):
+            counts.setdefault(column, Counter())[kind] += 1
+    usual = {column: count.most_common(1)[0] for column, count in counts.items()}
+    return {column: kind for column, (kind, n) in usual.items() if n >= 0.75 * counts[column].total()}
+
+
+def _kind(text: str) -> str | None:
+    if len(text) < 40 and _FIGURE.fullmatch(text):
+        return "figure"
+    return "words" if any(map(str.isalpha, text)) and text.lower() not in ("n/a", "na", "n.a.") else None
+
+
+def _letters(row: Row) -> list[str]:
+    return [letters for cell in row if (letters := "".join(cell.text.casefold().split()))]
+
+
+def _as_body(rows: list[Row]) -> list[Row]:
+    """A reader that sees one page marks its first row as a header, which in a later piece it is not."""
+    if rows and all(cell.header for cell in rows[0]):
+        return [tuple(replace(cell, header=False) for cell in rows[0]), *rows[1:]]
+    return rows

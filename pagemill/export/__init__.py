@@ -1,15 +1,17 @@
 """Writing a document in each format. The same document always gives the same bytes."""
 
-import zipfile
-from collections.abc import Callable
-from html import escape
-from pathlib import PurePosixPath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PureWindowsPath
 from typing import BinaryIO
 
-from pagemill.assemble.flow import Element, reading_flow
-from pagemill.blocks import Page
+from pagemill.assemble.flow import reading_flow
 from pagemill.document import Document
+from pagemill.export.archive import write_archive
+from pagemill.export.chunks import chunks
 from pagemill.export.formats import Format
+from pagemill.export.html import html, page_html
+from pagemill.export.markdown import markdown
 
 __all__ = ["Format", "export", "page_html"]
 
@@ -23,20 +25,49 @@ def export(
     page_markers: bool = False,
     keep_headers: bool = False,
 ) -> None:
-    elements = [e for e in reading_flow(document, keep_headers=keep_headers) if isinstance(e, Element)]
-    text = "\n\n".join(f"![](images/{e.first.image})" if e.first.image else e.text for e in elements) + "\n"
-    if format is Format.JSON:
-        out.write(document.model_dump_json().encode())
-    elif format is Format.ZIP:
-        stem = PurePosixPath(document.filename).stem
-        with zipfile.ZipFile(out, "w") as archive:
-            archive.writestr(f"{stem}.md", text)
-            archive.writestr(f"{stem}.json", document.model_dump_json())
-            for name in filter(None, (e.first.image for e in elements)):
-                archive.writestr(f"images/{name}", images(name))
-    else:
-        out.write(text.encode())
+    """Write to `out`, which need not be seekable. `images` gives the picture that a block's `image` names."""
+    flow = reading_flow(document, keep_headers=keep_headers)
+    match format:
+        case Format.MARKDOWN:
+            _write(out, markdown(flow, page_markers=page_markers))
+        case Format.JSON:
+            _write(out, _json(document))
+        case Format.HTML:
+            _write(out, html(flow, document.filename, images, page_markers=page_markers))
+        case Format.CHUNKS:
+            _write(out, (chunk.model_dump_json().translate(_LINE_ENDS) + "\n" for chunk in chunks(flow)))
+        case Format.DOCX:
+            from pagemill.export.docx import write_docx  # Only this format needs python-docx, lxml and Pillow.
+
+            write_docx(flow, document.filename, images, out, page_markers=page_markers)
+        case Format.ZIP:
+            write_archive(out, _bundle(document, markdown(flow, page_markers=page_markers), images))
 
 
-def page_html(page: Page, image_url: Callable[[str], str]) -> list[str]:
-    return [f"<p>{escape(block.text)}</p>" for block in page.blocks]
+# JSON may hold these as they are, but some readers of JSON Lines end a line at them.
+_LINE_ENDS = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
+
+
+def _write(out: BinaryIO, pieces: Iterable[str]) -> None:
+    for piece in pieces:
+        out.write(piece.encode())
+
+
+def _json(document: Document) -> Iterator[str]:
+    """A page at a time, so that a long document is never in memory twice."""
+    yield document.model_dump_json(exclude={"pages"}).removesuffix("}") + ',"pages":['
+    for index, page in enumerate(document.pages):
+        yield ("," if index else "") + "\n" + page.model_dump_json()
+    yield "\n]}\n"
+
+
+def _bundle(
+    document: Document, text: Iterable[str], images: Callable[[str], bytes]
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    # The file's name is the uploader's text: it must not name a folder, on any system.
+    stem = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(document.filename).stem)
+    stem = stem.encode()[:200].decode(errors="ignore").strip(". ") or "document"
+    yield f"{stem}.md", map(str.encode, text)
+    yield f"{stem}.json", map(str.encode, _json(document))
+    for name in dict.fromkeys(block.image for page in document.pages for block in page.blocks if block.image):
+        yield f"images/{name}", [images(name)]

@@ -1,0 +1,89 @@
+"""List items: their markers, and how deep each one is."""
+
+import re
+from dataclasses import dataclass
+
+from pagemill.blocks import Block, BlockSource, BlockType
+
+# The private-use range holds the bullets of the Symbol and Wingdings fonts.
+_GLYPHS = "•◦▪▫‣⁃∙●○■□◆◇►▶▸➢➤❖\uf000-\uf8ff"
+_BULLET = re.compile(rf"[{_GLYPHS}]\s*(?=\S)|[-–—*·]\s+(?=\S)")
+_PLAIN_BULLET = re.compile(rf"[{_GLYPHS}]\s+\w")
+_NUMBER = re.compile(r"(0|[1-9]\d{0,8})([.)])\s+(?=\S)", re.ASCII)
+_LABEL = re.compile(
+    r"[(（\[]\w{1,4}[)）\]]|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})[.)）](?!\d)|[\d一二三四五六七八九十]{1,3}、|[①-⒇]"
+)
+_INDENT = 0.012
+"""The least step to the right, as a fraction of the page's width, that nests an item."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    body: str
+    """Without its bullet or number. Any other marker, such as `(a)`, is left in."""
+    number: int | None = None
+    delimiter: str = ""
+
+    @property
+    def labelled(self) -> bool:
+        """The body begins with a marker of its own."""
+        return self.number is None and bool(_LABEL.match(self.body))
+
+
+def read_item(text: str) -> Item:
+    text = text.strip()
+    if bullet := _BULLET.match(text):
+        return Item(text[bullet.end() :])
+    if number := _NUMBER.match(text):
+        return Item(text[number.end() :], int(number[1]), number[2])
+    return Item(text)
+
+
+def has_marker(text: str) -> bool:
+    return any(pattern.match(text) for pattern in (_BULLET, _NUMBER, _LABEL))
+
+
+def find_items(blocks: list[Block]) -> list[Block]:
+    """Text that opens with a bullet, or with a number in step with its neighbour's, is a list item."""
+    items = [read_item(b.text) if b.type in (BlockType.TEXT, BlockType.LIST_ITEM) else Item("") for b in blocks]
+    numbers = [None, *(item.number for item in items), None]
+
+    def is_item(index: int, block: Block) -> bool:
+        if block.type is not BlockType.TEXT or block.source is BlockSource.OFFICE:
+            return False
+        before, number, after = numbers[index : index + 3]
+        return bool(_PLAIN_BULLET.match(block.text)) if number is None else before == number - 1 or after == number + 1
+
+    return [b.model_copy(update={"type": BlockType.LIST_ITEM}) if is_item(i, b) else b for i, b in enumerate(blocks)]
+
+
+class Nesting:
+    """Gives the depth of each list item of a document in turn, from its indent and the kind of its marker."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[float, str]] = []
+        self._top = 0.0
+
+    def close(self) -> None:
+        self._open = []
+
+    def depth(self, item: Block) -> int:
+        left, kind = item.bbox[0], _marker_kind(item.text)
+        if self._open and item.bbox[1] < self._top - _INDENT:
+            # In a new column or page the indents are all moved, and only the marker tells where the item belongs.
+            anchor = next((x for x, other in reversed(self._open) if other == kind), self._open[-1][0])
+            self._open = [(x + left - anchor, other) for x, other in self._open]
+        self._top = item.bbox[1]
+        # Numbers are often set flush right, so that (viii) begins well to the left of (v).
+        while self._open and left < self._open[-1][0] + _INDENT * (2 if kind == self._open[-1][1] else 1):
+            sibling = self._open.pop()
+            if left > sibling[0] - _INDENT * (2 if kind == sibling[1] else 1):
+                break
+        self._open.append((left, kind))
+        return len(self._open)
+
+
+def _marker_kind(text: str) -> str:
+    """The same for the markers of one list: `(a)` and `(iv)` are both `(a)`."""
+    marker = _LABEL.match(text)
+    return re.sub(r"\d+", "1", re.sub(r"[^\W\d]+", "a", marker[0])) if marker else text[:1]

@@ -1,0 +1,64 @@
+"""Finding figures by their ink. The layout model sees only text, so it knows a figure by its labels or not at all."""
+
+from collections.abc import Sequence
+
+from pagemill.blocks import BlockType
+from pagemill.fast.ink import Ink
+from pagemill.fast.region import Region
+from pagemill.rect import Rect
+from pagemill.text_line import length
+
+_LABEL_LENGTH = 40
+_MOST_PATCHES = 300
+
+
+def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]:
+    """`em` is the size of the body type."""
+    figures = [region for region in regions if region.type is BlockType.FIGURE]
+    others = [region for region in regions if region.type is not BlockType.FIGURE]
+    fixed = [region.rect for region in others if not _may_be_label(region)]
+    rest = ink.without(region.rect.grown(0.2 * em, 0.2 * em) for region in others)
+    drawn = rest.without(line.rect for figure in figures for line in figure.lines).without_rules()
+    for patch in sorted(rest.patches(), key=lambda rect: -rect.area)[:_MOST_PATCHES]:
+        patch_region = Region(BlockType.FIGURE, patch)
+        if not any(_merge(figure, patch_region, fixed, em) for figure in figures):
+            is_large = min(patch.width, patch.height) > 2 * em and patch.area > 12 * em**2
+            # A frame or a shaded box around text has no ink but its straight edges.
+            if is_large and drawn.share(patch) > 0.002 and not _covers(patch, fixed):
+                figures.append(patch_region)
+    merged: list[Region] = []
+    for figure in sorted(figures, key=lambda region: -region.rect.area):
+        if not any(_merge(larger, figure, fixed, em) for larger in merged):
+            merged.append(figure)
+    # What the model took for a figure, but has nothing drawn in it, is text.
+    for figure in merged:
+        if figure.lines and rest.without(line.rect for line in figure.lines).share(figure.rect.grown(em, em)) == 0:
+            figure.type = BlockType.TEXT
+    return [*merged, *(region for region in others if not _join_as_label(region, merged))]
+
+
+def _may_be_label(region: Region) -> bool:
+    return region.type not in (BlockType.CAPTION, BlockType.TABLE) and length(region.lines) < _LABEL_LENGTH
+
+
+def _covers(rect: Rect, others: Sequence[Rect]) -> bool:
+    return any(other.share_in(rect) > 0.3 for other in others)
+
+
+def _merge(figure: Region, part: Region, fixed: Sequence[Rect], em: float) -> bool:
+    """Add a part that touches the figure, unless the figure would then cover more text."""
+    if not part.rect.share_in(figure.rect.grown(em, em)):
+        return False
+    free = [rect for rect in fixed if not _covers(figure.rect, [rect])]
+    if _covers(Rect.around((figure.rect, part.rect)), free):
+        return False
+    figure.absorb(part)
+    return True
+
+
+def _join_as_label(region: Region, figures: Sequence[Region]) -> bool:
+    for figure in figures:
+        if figure.type is BlockType.FIGURE and _may_be_label(region) and region.rect.share_in(figure.rect) > 0.7:
+            figure.absorb(region)
+            return True
+    return False

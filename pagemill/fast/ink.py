@@ -1,0 +1,92 @@
+"""What can be learnt from a page's pixels in a few milliseconds, without reading them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pagemill.rect import Rect
+
+cv2.setNumThreads(1)
+
+Mask = NDArray[np.uint8]
+
+_WORKING_PIXELS = 1_000_000
+"""About 100 dpi on an ordinary page."""
+_CONTRAST = 40
+_RULE_LENGTH = 35
+"""In working pixels: longer than any stroke of a letter in body type."""
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Where a page has edges, which ink of any colour makes on paper of any colour. Rectangles are in points."""
+
+    mask: Mask
+    zoom: float
+    """Pixels to the point."""
+
+    @classmethod
+    def of(cls, image: Image.Image, width: float) -> Self:
+        factor = max(round((image.width * image.height / _WORKING_PIXELS) ** 0.5), 1)
+        grey = np.asarray(image.convert("L").reduce(factor))
+        edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(2, 2))
+        return cls((edges > _CONTRAST).view(np.uint8), grey.shape[1] / width)
+
+    def share(self, rect: Rect) -> float:
+        part = self.mask[self._slices(rect)]
+        return np.count_nonzero(part) / max(part.size, 1)
+
+    def without(self, rects: Iterable[Rect]) -> Self:
+        mask = self.mask.copy()
+        for rect in rects:
+            mask[self._slices(rect, margin=2)] = 0
+        return type(self)(mask, self.zoom)
+
+    def without_rules(self) -> Self:
+        rules = cv2.dilate(self._runs(_RULE_LENGTH, 1) | self._runs(1, _RULE_LENGTH), _kernel(3, 3))
+        return type(self)(self.mask & ~rules, self.zoom)
+
+    def rules(self) -> list[Rect]:
+        """Straight level and upright strokes."""
+        level, upright = self._runs(_RULE_LENGTH, 1), self._runs(1, _RULE_LENGTH // 2)
+        return [self._rect(*shape[:4]) for mask in (level, upright) for shape in _shapes(mask)]
+
+    def strips(self, *, sideways: bool = False) -> list[Rect]:
+        """Shapes like a line of text, or like part of one."""
+        joined = cv2.morphologyEx(self.mask, cv2.MORPH_CLOSE, _kernel(1, 7) if sideways else _kernel(7, 1))
+        found = []
+        for x, y, width, height, area in _shapes(joined):
+            long, thick = (height, width) if sideways else (width, height)
+            if 6 <= thick <= 80 and long >= 2.5 * thick and area > 0.3 * width * height:
+                found.append(self._rect(x, y, width, height))
+        return found
+
+    def patches(self) -> list[Rect]:
+        """Ink that lies close together."""
+        joined = cv2.morphologyEx(self.mask, cv2.MORPH_CLOSE, _kernel(11, 11))
+        return [self._rect(*shape[:4]) for shape in _shapes(joined) if shape[4] > 12]
+
+    def _runs(self, width: int, height: int) -> Mask:
+        return np.asarray(cv2.morphologyEx(self.mask, cv2.MORPH_OPEN, _kernel(width, height)))
+
+    def _rect(self, x: int, y: int, width: int, height: int) -> Rect:
+        return Rect(x, y, x + width, y + height).scaled(1 / self.zoom, 1 / self.zoom)
+
+    def _slices(self, rect: Rect, margin: int = 0) -> tuple[slice, slice]:
+        x0, y0, x1, y1 = (max(int(edge), 0) for edge in rect.scaled(self.zoom, self.zoom).grown(margin, margin))
+        return slice(y0, y1 + 1), slice(x0, x1 + 1)
+
+
+def _kernel(width: int, height: int) -> Mask:
+    return np.ones((height, width), np.uint8)
+
+
+def _shapes(mask: Mask) -> list[list[int]]:
+    """The left, top, width, height and area of each connected shape."""
+    shapes: list[list[int]] = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
+    return shapes

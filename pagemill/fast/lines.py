@@ -1,0 +1,120 @@
+"""Getting the true lines of a page: from its text layer where that holds up, and by OCR elsewhere."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rapidfuzz.distance import Levenshtein
+
+from pagemill.blocks import Notice
+from pagemill.fast import ocr
+from pagemill.fast.ink import Ink
+from pagemill.page_image import PageImage
+from pagemill.page_result import crop
+from pagemill.rect import Rect
+from pagemill.text_line import Line, Trait, length
+
+_SPOT_CHECKS = 6
+_GOOD_OLD_OCR = 0.98
+"""How well an old OCR layer must agree with ours to be kept."""
+_BEYOND_OCR = re.compile("[\u0400-\u1cff\uac00-\ud7af]")
+"""Cyrillic, Hebrew, Arabic, the Indic scripts, Thai, Korean and their neighbours."""
+_HIDDEN_TEXT = Notice(code="hidden_text", message="Text that the page holds but does not show was left out.")
+_UNREADABLE = Notice(
+    code="unreadable_text",
+    message="Some text could not be read and was kept as a picture. OCR in mode fast reads Chinese, Japanese and "
+    "Latin scripts in print; for other scripts or handwriting, use mode vlm.",
+)
+
+
+@dataclass
+class Lines:
+    legible: list[Line] = field(default_factory=list)
+    illegible: list[Rect] = field(default_factory=list)
+    """Lines that OCR found and could not read."""
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def shown_lines(page: PageImage, ink: Ink) -> list[Line]:
+    """The lines of the text layer that have ink under them."""
+    return [line for line in page.layer.lines if ink.share(line.rect.grown(1, 1)) > 0.01]
+
+
+def has_unwritten_text(ink: Ink, lines: Sequence[Line]) -> bool:
+    """Whether the page shows text beyond `lines`, as a scan or text drawn as curves does, and not just in a figure."""
+    rest = ink.without(line.rect for line in lines).without_rules()
+    if not lines:
+        return bool(rest.mask.any())
+    strips = rest.strips()
+    prose = [strip for strip in strips if strip.width > 15 * strip.height]
+    return len(prose) >= 4 or sum(strip.width for strip in strips) > sum(line.rect.width for line in lines)
+
+
+def read_lines(page: PageImage, ink: Ink) -> Lines:
+    shown = shown_lines(page, ink)
+    result = Lines(legible=[line for line in shown if not line.traits & (Trait.HIDDEN | Trait.GARBLED)])
+    old_ocr = [line for line in shown if Trait.HIDDEN in line.traits and not _is_covered(line, result.legible)]
+    if not old_ocr and length(page.layer.lines) - length(shown) > 3:
+        result.warnings.append(_HIDDEN_TEXT)
+    if old_ocr and _is_good(page, old_ocr):
+        result.legible += old_ocr
+    readings = [
+        _read_again(page, line) for line in shown if line.traits & (Trait.HIDDEN | Trait.GARBLED) == Trait.GARBLED
+    ]
+    known = [*result.legible, *(line for line, _ in readings)]
+    if has_unwritten_text(ink, known):
+        readings += _read_rest(page, known)
+    for line, confidence in readings:
+        if confidence >= ocr.LEGIBLE and line.text and not _is_too_short(line):
+            result.legible.append(line)
+        elif line.rect.width > 5 * line.rect.height:
+            result.illegible.append(line.rect)
+    if result.illegible:
+        result.warnings.append(_UNREADABLE)
+    return result
+
+
+def _is_covered(line: Line, others: Sequence[Line]) -> bool:
+    return sum(line.rect.share_in(other.rect) for other in others) > 0.5
+
+
+def _is_too_short(line: Line) -> bool:
+    """In a script that it lacks, the model picks out the few digits and Latin letters, and is sure of them."""
+    return line.is_level and line.rect.width > line.size * (3 * len(line.text) + 3)
+
+
+def _read_again(page: PageImage, line: Line) -> tuple[Line, float]:
+    margin = 0.15 * line.size
+    picture = crop(page.image, line.rect.grown(margin, margin).box(page.page.width, page.page.height))
+    reading = ocr.read_line(picture.rotate(90 if Trait.VERTICAL in line.traits else -line.turn, expand=True))
+    traits = line.traits & (Trait.BOLD | Trait.MONOSPACED | Trait.VERTICAL) | Trait.OCR
+    return line._replace(text=reading.text, traits=traits), reading.confidence
+
+
+def _is_good(page: PageImage, old_ocr: Sequence[Line]) -> bool:
+    """Reading a few lines again takes a tenth of the time of reading the page."""
+    if 2 * sum(len(_BEYOND_OCR.findall(line.text)) for line in old_ocr) > length(old_ocr):
+        return True
+    long = [line for line in old_ocr if len(line.text) >= 20] or old_ocr
+    sample = long[:: max(len(long) // _SPOT_CHECKS, 1)]
+    allowed = (1 - _GOOD_OLD_OCR) * length(sample)
+    for line in sample:
+        again, _ = _read_again(page, line)
+        allowed -= Levenshtein.distance(line.text.replace(" ", ""), again.text.replace(" ", ""))
+        if allowed < 0:
+            return False
+    return True
+
+
+def _read_rest(page: PageImage, known: Sequence[Line]) -> list[tuple[Line, float]]:
+    image, zoom = page.image.copy(), page.image.width / page.page.width
+    # The box of a slanting watermark would wipe out the text under it.
+    written = [line for line in known if min(line.rect.width, line.rect.height) < 2 * line.size < page.page.width / 10]
+    for line in written:
+        x0, y0, x1, y1 = map(round, line.rect.scaled(zoom, zoom).grown(2, 2))
+        image.paste("white", (x0, y0, x1, y1))
+    return [
+        (line, confidence)
+        for line, confidence in ocr.read_lines(image, zoom)
+        if not any(line.rect.share_in(other.rect) > 0.5 and line.text in other.text for other in known)
+    ]

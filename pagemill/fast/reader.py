@@ -1,0 +1,72 @@
+"""Reading a page in mode `fast`, and finding its layout for a model that finds none."""
+
+import time
+from dataclasses import replace
+
+from pagemill.blocks import Block, BlockSource, BlockType, Box, Notice, Timings
+from pagemill.fast.ink import Ink
+from pagemill.fast.lines import has_unwritten_text, read_lines, shown_lines
+from pagemill.fast.region import Region
+from pagemill.fast.regions import find_regions
+from pagemill.fast.upright import upright
+from pagemill.options import Options
+from pagemill.page_image import PageImage
+from pagemill.page_result import PageResult
+from pagemill.sources import Source
+from pagemill.sources.office import OfficeSource
+from pagemill.tables import write_table
+from pagemill.text_line import Trait, mostly
+
+_GAPS = Notice(code="unmapped_glyphs", message="Some signs here have no Unicode in the file, and stand as \ufffd.")
+
+
+def read_page(source: Source, number: int, options: Options, max_pixels: int) -> PageResult:
+    if isinstance(source, OfficeSource):
+        from pagemill.office import read_office
+
+        return read_office(source)
+    started = time.perf_counter()
+    page = upright(source.render(number, max_pixels, with_layer=not options.ocr))
+    rendered = time.perf_counter()
+    ink = Ink.of(page.image, page.page.width)
+    lines = read_lines(page, ink)
+    read = time.perf_counter()
+    regions = find_regions(source, page, ink, lines.legible)
+    laid_out = time.perf_counter()
+    blocks = tuple(_block(region, page) for region in regions)
+    described = page.page.model_copy(update={"blocks": blocks, "warnings": (*page.page.warnings, *lines.warnings)})
+    result = PageResult.with_pictures(described, page.image)
+    reading = (read - rendered) + (time.perf_counter() - laid_out)
+    return result.updated(timings=Timings(split=rendered - started, layout=laid_out - read, blocks=reading))
+
+
+def with_layout(source: Source, page: PageImage) -> PageImage:
+    """With empty blocks in reading order. A scan gets none, since finding them would take OCR."""
+    ink = Ink.of(page.image, page.page.width)
+    lines = [line for line in shown_lines(page, ink) if Trait.HIDDEN not in line.traits]
+    if has_unwritten_text(ink, lines):
+        return page
+    blocks = tuple(
+        Block(type=region.type, bbox=_bbox(region, page), source=BlockSource.PICTURE)
+        for region in find_regions(source, page, ink, lines)
+    )
+    return replace(page, page=page.page.model_copy(update={"blocks": blocks}))
+
+
+def _bbox(region: Region, page: PageImage) -> Box:
+    """With a little paper around it, as a picture or a model's crop needs."""
+    margin = page.page.width / 400
+    return region.rect.grown(margin, margin).box(page.page.width, page.page.height)
+
+
+def _block(region: Region, page: PageImage) -> Block:
+    bbox = _bbox(region, page)
+    if region.is_picture:
+        text = page.layer.passage_of(region.lines).text.replace("\ufffd", "") if region.lines else ""
+        return Block(type=region.type, bbox=bbox, text=text, source=BlockSource.PICTURE)
+    source = BlockSource.OCR if mostly(Trait.OCR, region.lines) else BlockSource.TEXT_LAYER
+    if region.type is BlockType.TABLE:
+        return Block(type=region.type, bbox=bbox, text=write_table(region.rows), source=source)
+    passage = page.layer.passage_of(region.lines, keep_lines=region.type is BlockType.CODE)
+    warnings = (_GAPS,) if "\ufffd" in passage.text else ()
+    return Block(type=region.type, bbox=bbox, source=source, warnings=warnings, **dict(passage))

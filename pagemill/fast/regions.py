@@ -1,0 +1,48 @@
+"""Dividing a page into regions in reading order, so that each line is in exactly one."""
+
+from collections.abc import Sequence
+
+from pagemill.blocks import BlockType
+from pagemill.fast.canvas import open_canvas
+from pagemill.fast.figures import with_figures
+from pagemill.fast.ink import Ink
+from pagemill.fast.layout import predict_regions
+from pagemill.fast.order import reading_order
+from pagemill.fast.prose import join_code, refine_prose
+from pagemill.fast.region import Region
+from pagemill.fast.tables import find_tables
+from pagemill.page_image import PageImage
+from pagemill.rect import Rect
+from pagemill.sources import Source
+from pagemill.text_line import Line, Trait, is_right_to_left, mostly, usual_size
+
+
+def find_regions(source: Source, page: PageImage, ink: Ink, lines: Sequence[Line]) -> list[Region]:
+    if not lines:
+        return reading_order(with_figures([], ink, em=page.page.width / 60))
+    with open_canvas(source, page, lines) as canvas:
+        predicted = predict_regions(canvas)
+        tables = find_tables(canvas)
+    for region in predicted:
+        if region.type is BlockType.TABLE:
+            region.type = BlockType.TEXT
+    regions = with_figures(_share_out(lines, tables, predicted), ink, usual_size(lines))
+    backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
+    return join_code(reading_order(refine_prose(regions, page.page.height), right_to_left=backwards))
+
+
+def _share_out(lines: Sequence[Line], tables: list[Region], predicted: list[Region]) -> list[Region]:
+    """Give each line to a table, or else to the smallest region that holds it, or else a region of its own."""
+    regions = [*tables, *sorted(predicted, key=lambda region: region.rect.area)]
+    strays: list[Region] = []
+    for line in lines:
+        holders = [region for region in regions if region.rect.grown(1, 1).holds(line.rect)]
+        whole = (r for r in holders if r.type is BlockType.TABLE or line.rect.share_in(r.rect.grown(3, 3)) > 0.6)
+        if home := next(whole, holders[-1] if holders else None):
+            home.lines.append(line)
+        else:
+            strays.append(Region(BlockType.TEXT, line.rect, [line]))
+    for region in predicted:
+        if region.lines and region.type is not BlockType.FIGURE:
+            region.rect = Rect.around(line.rect for line in region.lines)
+    return [region for region in regions if region.lines] + strays

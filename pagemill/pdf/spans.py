@@ -1,0 +1,102 @@
+"""MuPDF's spans, which are runs of text in one font: what they say, and what their font tells us."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import TypedDict
+
+import pymupdf
+
+
+class Span(TypedDict):
+    text: str
+    font: str
+    size: float
+    flags: int
+    char_flags: int
+    alpha: int
+    origin: tuple[float, float]
+    bbox: tuple[float, float, float, float]
+
+
+_PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
+_BOLD_FONT = re.compile(r"bold|black|heavy|demi|-medi(?!um)|(?:cm|sf)(?:ss|s)?[bs]x|cmb\d|[a-z]TB$|\.B$|-Bd", re.I)
+_MONOSPACED_FONT = re.compile(r"mono(?!type)|courier|consol|menlo|nimbusmon|typewriter|(?:cm|sf|tx|ec)i?tt|code", re.I)
+_MATH_FONT = re.compile(
+    r"math|^(?:cm|lm)(?:mi|b?sy|ex)|^ms[ab]m|^eu[fsre][mbx]|^rsfs|^r?(?:new)?[tp]xb?(?:mi|sy|ex)|^mt(?:mi|sy|ex)|^rmtmi"
+    r"|mt-?extra|^stmary|^wasy|^bbm|^dsrom|^esint|^xy|^line\d|^lcircle|symbol",
+    re.I,
+)
+# What prose borrows from a mathematics font, and what plain text writes faithfully.
+_PROSE_SIGNS = re.compile(r"[\s\d.,;:/()\[\]{}|\\*∗⋆†‡§¶•◦·∙▪■□●○♦◇△▶►✓©®™°′″%±×−–+=<>≤≥∼~≈→µμ]")
+_MATH_SIGNS = re.compile("[∀∂∃∅∇∈∉∏∑√∝∞∧∨∩∪∫∮≠≡⊂⊃⊆⊇⊕⊗⊥\U0001d400-\U0001d7ff]")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_NUMBER = re.compile(r"[-+−]?\d[\d,–\s]*")
+
+# Word puts the Symbol and Wingdings fonts in the private use area.
+_SYMBOL = {
+    0xF000 + ord(code): sign
+    for code, sign in zip(
+        "abcdefghiklmnopqrstuwxyzDFGLPQSWXY\xa3\xb3\xb1\xb4\xb0\xae\xb7\xb9\xbb\xa5-+=<>()[] ",
+        "αβχδεφγηικλμνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ≤≥±×°→•≠≈∞−+=<>()[] ",
+        strict=True,
+    )
+}
+_WINGDINGS = {0xF0FC: "✓", 0xF0FB: "✗", 0xF0FE: "☑", 0xF0FD: "☒", 0xF0A8: "☐", 0xF06F: "☐", 0xF0E0: "→", 0xF020: " "}
+_PRIVATE = re.compile("[\uf020-\uf0ff]")
+
+# TeX's oldest fonts paint an accent, then the letter under it.
+_ACCENTS = dict(zip("¨´ˆ˜¯˘˙˚˝ˇ¸", "\u0308\u0301\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327", strict=True))
+_LOOSE_ACCENT = re.compile(f"(?!´[st]\\b)([{''.join(_ACCENTS)}])([A-Za-zı])")
+# Ligatures, Arabic letter shapes, and the radicals that some fonts give in place of Chinese characters.
+_PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
+_UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
+
+
+def line_text(spans: Sequence[Span], main: Span) -> str:
+    """`main` is the span that sets the line's size and baseline."""
+    text = "".join(_span_text(span, main) for span in spans).rstrip()
+    if text.isascii():
+        return text
+    text = _PRESENTATION.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", text))
+    text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
+    return unicodedata.normalize("NFC", text).replace("\xad", "-").rstrip()
+
+
+def _span_text(span: Span, main: Span) -> str:
+    text = span["text"]
+    if _shift(span, main) < -0.2 and _NUMBER.fullmatch(text):
+        # Otherwise a footnote's mark or an exponent would become part of the number before it.
+        return text.translate(_RAISED)
+    if "dings" in span["font"].lower():
+        return _PRIVATE.sub("•", text.translate(_WINGDINGS))
+    return text.translate(_SYMBOL) if "symbol" in span["font"].lower() else text
+
+
+def _shift(span: Span, main: Span) -> float:
+    """How far smaller type lies below the baseline, in ems."""
+    return (span["origin"][1] - main["origin"][1]) / main["size"] if span["size"] < 0.85 * main["size"] else 0.0
+
+
+def is_bold(span: Span) -> bool:
+    return bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(span["font"]))
+
+
+def is_monospaced(span: Span) -> bool:
+    """By name alone: many Chinese fonts and OCR layers set the flag."""
+    return bool(_MONOSPACED_FONT.search(span["font"].replace("nicode", "")))
+
+
+def is_painted(span: Span) -> bool:
+    return bool(span["char_flags"] & _PAINTED and span["alpha"])
+
+
+def is_math_font(font: str) -> bool:
+    return bool(_MATH_FONT.search(font))
+
+
+def is_mathematics(span: Span, main: Span) -> bool:
+    """Whether plain text would lose something that LaTeX keeps."""
+    if is_math_font(span["font"]) and _PROSE_SIGNS.sub("", _span_text(span, main)):
+        return True
+    return bool(_MATH_SIGNS.search(span["text"])) or (0.1 < _shift(span, main) < 0.6 and not span["text"].isspace())

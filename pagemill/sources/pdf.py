@@ -1,0 +1,109 @@
+"""A PDF file."""
+
+import unicodedata
+from pathlib import Path
+
+import pymupdf
+from PIL import Image
+
+from pagemill.blocks import Notice, Page
+from pagemill.errors import BadInput
+from pagemill.page_image import PageImage
+from pagemill.pdf.layer import extract_layer
+from pagemill.source_info import Bookmark, SourceInfo, SourceKind
+from pagemill.sources.source import DPI, Source, render_size
+from pagemill.text_layer import TextLayer
+
+pymupdf.TOOLS.mupdf_display_errors(False)
+# The layout model was trained this way. The setting is global, so it is made once for every use of MuPDF.
+pymupdf.TOOLS.unset_quad_corrections(True)
+
+_FAULTS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
+_SIGNS_OF_LOSS = ("page may not be correct", "treating as end of file", "not a stream", "ignoring rest of page")
+_REPAIRED = Notice(
+    code="repaired", message="The PDF was damaged or cut short and has been repaired. Some of it may be missing."
+)
+_DAMAGED_PAGE = Notice(code="damaged_page", message="Part of this page is damaged and could not be drawn.")
+
+
+class PdfSource(Source):
+    def __init__(self, path: Path, password: str | None) -> None:
+        try:
+            self.document = pymupdf.open(path, filetype="pdf")
+        except _FAULTS:
+            raise _beyond_repair() from None
+        try:
+            self._unlock(password)
+            self.info = self._describe()
+        except BaseException:
+            self.close()
+            raise
+
+    def render(self, number: int, max_pixels: int, *, with_layer: bool = True) -> PageImage:
+        self._check(number)
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        try:
+            page = self.document[number - 1]
+            drawing = page.get_displaylist()
+            width, height = page.rect.width, page.rect.height
+            across, down = render_size(width * DPI / 72, height * DPI / 72, max_pixels)
+            pixmap = drawing.get_pixmap(matrix=pymupdf.Matrix(across / width, down / height), alpha=False)
+            layer = extract_layer(page, drawing) if with_layer else TextLayer()
+        except _FAULTS as error:
+            raise BadInput(f"Page {number} is damaged and cannot be drawn: {error}", "damaged_page") from None
+        complaints = pymupdf.TOOLS.mupdf_warnings()
+        warnings = (_DAMAGED_PAGE,) if any(sign in complaints for sign in _SIGNS_OF_LOSS) else ()
+        image = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
+        described = Page(number=number, width=round(width, 2), height=round(height, 2), warnings=warnings)
+        return PageImage(described, image, layer)
+
+    def close(self) -> None:
+        if not self.document.is_closed:
+            self.document.close()
+
+    def _unlock(self, password: str | None) -> None:
+        if not self.document.needs_pass:
+            return
+        if not password:
+            raise BadInput("This PDF needs a password.", "password_required")
+        # An accent can be typed in two ways, and the file knows only one.
+        spellings = (password, unicodedata.normalize("NFKC", password), unicodedata.normalize("NFD", password))
+        if not any(map(self.document.authenticate, spellings)):
+            raise BadInput("The password does not open this PDF.", "password_wrong")
+
+    def _describe(self) -> SourceInfo:
+        try:
+            count = self.document.page_count
+        except _FAULTS:
+            raise _beyond_repair() from None
+        if self.document.is_repaired and not self._has_content(count):
+            raise _beyond_repair()
+        if count == 0:
+            raise BadInput("This PDF has no pages.", "empty_file")
+        warnings = (_REPAIRED,) if self.document.is_repaired else ()
+        return SourceInfo(kind=SourceKind.PDF, page_count=count, bookmarks=self._bookmarks(), warnings=warnings)
+
+    def _has_content(self, count: int) -> bool:
+        """Repair can leave a list of pages with nothing on any of them."""
+        for index in range(count):
+            try:
+                if self.document[index].read_contents().strip():
+                    return True
+            except _FAULTS:
+                continue
+        return False
+
+    def _bookmarks(self) -> tuple[Bookmark, ...]:
+        try:
+            outline = self.document.get_toc()
+        except _FAULTS:
+            return ()  # The pages can be read without them.
+        return tuple(
+            Bookmark(level=level, title=" ".join(title.encode(errors="ignore").decode().split()), page=page)
+            for level, title, page in outline
+            if page >= 1
+        )
+
+
+def _beyond_repair() -> BadInput:
+    return BadInput("This PDF is damaged or cut short, and cannot be repaired.", "damaged_file")

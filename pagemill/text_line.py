@@ -1,0 +1,123 @@
+"""A line of text on a page, from the file or from OCR, and how lines are put in order."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import IntFlag, auto
+from statistics import median
+from typing import NamedTuple
+
+from pagemill.rect import Rect
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_WORD = re.compile(r"\S+")
+
+
+class Trait(IntFlag):
+    BOLD = auto()
+    MONOSPACED = auto()
+    VERTICAL = auto()
+    """Chinese or Japanese, written downwards."""
+    MATHEMATICS = auto()
+    GAPPY = auto()
+    """Legible, but a few glyphs have no Unicode."""
+    GARBLED = auto()
+    """The text is not what the page shows."""
+    HIDDEN = auto()
+    """Not painted, or painted over: usually an old OCR layer."""
+    OCR = auto()
+    """Read by our own OCR."""
+
+
+class Line(NamedTuple):
+    """A tuple, so that a page of them is small as JSON and quick to parse."""
+
+    rect: Rect
+    text: str
+    size: float
+    traits: Trait = Trait(0)
+    turn: int = 0
+    """How far the page must be turned clockwise for this line to stand upright."""
+
+    @property
+    def is_level(self) -> bool:
+        return self.turn == 0 and Trait.VERTICAL not in self.traits
+
+    def words(self) -> list["Line"]:
+        """Placed as if all letters were equally wide."""
+        step, (left, top, _, bottom) = self.rect.width / len(self.text), self.rect
+        return [
+            self._replace(rect=Rect(left + word.start() * step, top, left + word.end() * step, bottom), text=word[0])
+            for word in _WORD.finditer(self.text)
+        ]
+
+
+def length(lines: Iterable[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def mostly(trait: Trait, lines: Sequence[Line], share: float = 0.5) -> bool:
+    return length(line for line in lines if trait in line.traits) > share * length(lines)
+
+
+def is_right_to_left(lines: Sequence[Line]) -> bool:
+    return 3 * sum(len(_RIGHT_TO_LEFT.findall(line.text)) for line in lines) > length(lines)
+
+
+def usual_size(lines: Iterable[Line]) -> float:
+    """The median over characters."""
+    return median(line.size for line in lines for _ in range(len(line.text) // 4 + 1))
+
+
+def usual_turn(lines: Iterable[Line]) -> int:
+    turns: Counter[int] = Counter()
+    for line in lines:
+        turns[line.turn] += len(line.text)
+    return max(turns, key=turns.__getitem__, default=0)
+
+
+def rows(lines: Sequence[Line]) -> list[list[Line]]:
+    """The lines of one block in reading order, with those that stand side by side together."""
+    turn = (usual_turn(lines) + (270 if mostly(Trait.VERTICAL, lines) else 0)) % 360
+    placed = [(line.rect.turned(turn, 0, 0), line) for line in lines]
+    bands: list[tuple[Rect, list[tuple[Rect, Line]]]] = []
+    # The longest lines set the rows, and scraps such as exponents then join the one that they overlap most.
+    for rect, line in sorted(placed, key=lambda pair: -pair[0].width):
+        near = max(bands, key=lambda band: band[0].shared_height(rect), default=None)
+        if near and _is_beside(rect, near[0]):
+            near[1].append((rect, line))
+        else:
+            bands.append((rect, [(rect, line)]))
+    return [_across(members) for _, members in sorted(bands, key=lambda band: band[0].y)]
+
+
+def _is_beside(rect: Rect, row: Rect) -> bool:
+    needed = 0.75 if row.shared_width(rect) > 2 * rect.height else 0.4
+    return row.shared_height(rect) > needed * min(rect.height, row.height)
+
+
+def _across(members: list[tuple[Rect, Line]]) -> list[Line]:
+    backwards = is_right_to_left([line for _, line in members])
+    return [line for _, line in sorted(members, key=lambda pair: pair[0].x0, reverse=backwards)]
+
+
+def row_text(row: Sequence[Line]) -> str:
+    return " ".join(word for line in row for word in line.text.split())
+
+
+def listing(lines: Sequence[Line]) -> str:
+    """The text with its line breaks, blank lines and indentation, as code needs."""
+    if not all(line.is_level for line in lines):
+        return "\n".join(map(row_text, rows(lines)))
+    longest = max(lines, key=lambda line: len(line.text))
+    step, left = max(longest.rect.width / len(longest.text), 0.1), min(line.rect.x0 for line in lines)
+    texts: list[str] = []
+    above: Line | None = None
+    for row in rows(lines):
+        if above and row[0].rect.y - above.rect.y > 2 * above.size:
+            texts.append("")
+        text, above = "", row[0]
+        for line in row:
+            text = (text and text + " ").ljust(round((line.rect.x0 - left) / step)) + line.text
+        texts.append(text)
+    return "\n".join(texts)

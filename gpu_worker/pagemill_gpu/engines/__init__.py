@@ -1,17 +1,18 @@
 """An engine runs a vision-language model: an image and a prompt in, text out."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from PIL.Image import Image
 
-from pagemill.errors import Unavailable
+from pagemill.errors import PagemillError, Unavailable
 from pagemill.status import EngineStatus
 
 
 @dataclass(frozen=True)
 class Sampling:
-    max_tokens: int
+    max_tokens: int | None = None
+    """None leaves the limit to the model's context."""
     temperature: float = 0.0
     top_p: float = 1.0
     top_k: int | None = None
@@ -21,6 +22,8 @@ class Sampling:
     seed: int | None = None
     stop: tuple[str, ...] = ()
     """The answer ends at the first of these, and keeps it."""
+    longest_edge: int | None = None
+    """For a model that cuts images into tiles: the size that it scales this one to first."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Answer:
     """`stop` for an answer that is whole; `length` or `repetition` for one that the engine cut off."""
     prompt_tokens: int = 0
     output_tokens: int = 0
+
+
+class RequestRefused(PagemillError):
+    """The engine is well, but will not take this request."""
+
+    code = "request_refused"
 
 
 class EngineDead(Unavailable):
@@ -50,3 +59,11 @@ class Engine(Protocol):
     def status(self) -> EngineStatus: ...
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class HasLeanPath(Protocol):
+    """An engine with a faster way to do the same thing, which it gives up if the canary disagrees."""
+
+    def leave_lean_path(self, reason: str) -> bool:
+        """Whether it was on that path."""

@@ -1,0 +1,78 @@
+"""A model knows what to ask an engine and how to understand the answer. It never calls the engine itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar, runtime_checkable
+
+from PIL.Image import Image
+
+from pagemill.blocks import Block
+from pagemill.modes import ModelName
+from pagemill_gpu.engines import Sampling
+from pagemill_gpu.settings import GpuSettings
+
+T = TypeVar("T")
+Blocks = Sequence[Block]
+
+
+class Unparsable(ValueError):
+    """An answer is not of the form that was asked for."""
+
+
+@dataclass(frozen=True)
+class Request(Generic[T]):
+    image: Image
+    prompt: str
+    sampling: Sampling
+    parse: Callable[[str], T]
+    """Raises `Unparsable`."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """A block that has been found and not yet read, and how to ask the model for it."""
+
+    block: Block
+    request: Callable[[], Request[Blocks]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    regions: Sequence[Region]
+    finish: Callable[[Sequence[Blocks]], Blocks]
+    """From what each region was read into, by the model or otherwise, to the blocks of the page."""
+
+
+@runtime_checkable
+class TwoPassModel(Protocol):
+    """Finds the blocks of a page, then reads each."""
+
+    def layout(self, image: Image) -> Request[Layout]: ...
+
+
+class OnePassModel(Protocol):
+    """Reads a whole page in one answer, or one block that someone else found."""
+
+    def read_page(self, image: Image) -> Request[Blocks]: ...
+
+    def read_block(self, image: Image, block: Block) -> Request[Blocks]: ...
+
+
+Model = TwoPassModel | OnePassModel
+
+
+def load_model(settings: GpuSettings) -> Model:
+    """Each model's library is imported only if it is the one in use."""
+    match settings.model:
+        case ModelName.MINERU:
+            from pagemill_gpu.models.mineru import Mineru
+
+            return Mineru()
+        case ModelName.GRANITE_DOCLING:
+            from pagemill_gpu.models.granite import GraniteDocling
+
+            return GraniteDocling()
+        case ModelName.MARKDOWN:
+            from pagemill_gpu.models.markdown import MarkdownModel
+
+            return MarkdownModel(settings.prompt)

@@ -1,0 +1,42 @@
+"""The engine settings that `pagemill tune` found best, as it saves them."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ConfigDict, PositiveInt, ValidationError
+
+from pagemill.blocks import Value
+from pagemill.errors import Misconfigured
+
+
+class Tuning(Value):
+    """Each field is the setting of the same name."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    replicas: PositiveInt
+    max_num_batched_tokens: PositiveInt
+    max_num_seqs: PositiveInt
+    prefix_caching: bool
+
+
+class Profile(Value):
+    format: Literal[1] = 1
+    gpu: str | None
+    pages_per_second: float
+    tuning: Tuning
+
+    @classmethod
+    def read(cls, path: Path) -> Self | None:
+        try:
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValidationError, UnicodeError) as error:
+            raise Misconfigured(f"{path} is not a profile. Delete it, or run `pagemill tune` again.") from error
+
+    def write(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".tmp")
+        draft.write_text(self.model_dump_json(indent=2) + "\n")
+        draft.replace(path)

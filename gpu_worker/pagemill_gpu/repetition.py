@@ -1,0 +1,45 @@
+"""Telling an answer that will never end from text that merely repeats."""
+
+import re
+from itertools import pairwise
+
+_WINDOW = 1500
+"""Characters. Real pages repeat (dot leaders, empty rows, a refrain), but seldom for this long in one block."""
+_LEAST_ROUNDS = 3
+_LEAST_COUNT = 120
+"""Numbers in a row with one step between them: more than a page has rows."""
+
+_TAG = re.compile(r"<[^<>\s]{1,30}>")
+_NUMBER = re.compile(r"\d{1,12}")
+
+
+def is_endless(text: str) -> bool:
+    """Whether `text` ends in a long loop, or in a long count such as "470, 471, 472"."""
+    # A tag is one token, and should weigh no more than a letter.
+    tail = _TAG.sub(lambda tag: chr(0xE000 + hash(tag[0]) % 0x1800), text[-12 * _WINDOW :])
+    return _is_periodic(tail, _WINDOW) or _counts(tail)
+
+
+def _is_periodic(text: str, window: int) -> bool:
+    if len(text) < window:
+        return False
+    # The last `window` characters occur again one period earlier, and so on for each further round.
+    earlier = text.rfind(text[-window:], 0, len(text) - 1)
+    if earlier < 0:
+        return False
+    period = len(text) - window - earlier
+    return text.endswith(text[-period:] * _LEAST_ROUNDS)
+
+
+def _counts(text: str) -> bool:
+    # The last number may be cut short.
+    numbers = list(_NUMBER.finditer(text))[:-1]
+    for per_round in range(1, 5):
+        recent = numbers[-_LEAST_COUNT * per_round :]
+        if len(recent) < _LEAST_COUNT * per_round or len(text) - recent[-1].end() > 200:
+            return False
+        steps = [int(later[0]) - int(earlier[0]) for earlier, later in zip(recent, recent[per_round:], strict=False)]
+        between = [text[earlier.end() : later.start()] for earlier, later in pairwise(recent)]
+        if any(steps) and steps[per_round:] == steps[:-per_round] and between[per_round:] == between[:-per_round]:
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""`pagemill parse`: many inputs, through local processes or a service, to a tree of outputs."""

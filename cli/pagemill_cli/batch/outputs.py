@@ -1,0 +1,120 @@
+"""The tree of outputs: a folder for each input, with a receipt that says what it was made from."""
+
+import asyncio
+import io
+import itertools
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Literal
+from weakref import WeakValueDictionary
+
+from pydantic import ValidationError
+
+from pagemill.blocks import Value
+from pagemill.errors import PagemillError
+from pagemill_cli.batch.files import Files, is_s3
+from pagemill_cli.batch.inputs import RECEIPT, Input
+
+_LONGEST_STEM_BYTES = 200
+
+
+class Receipt(Value):
+    """Written last, so a folder that has one is whole."""
+
+    format_version: Literal[1] = 1
+    source: str
+    digest: str
+    recipe: str
+    complete: bool
+    """No page failed."""
+    images: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    folder: PurePosixPath
+    receipt: Receipt | None
+
+    def file(self, suffix: str) -> str:
+        return f"{self.folder / self.folder.name}{suffix}"
+
+
+class Outputs:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._taken: set[str] = set()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def claim(self, input: Input) -> tuple[Place, str]:
+        """A folder that no other input has, in this run or from an earlier one; and the input's digest."""
+        # Namesakes choose in the order they were listed, so that every run gives the same names.
+        async with self._turns.setdefault(_fold(next(_folders(input))), asyncio.Lock()):
+            digest = await asyncio.to_thread(input.digest)
+            for folder in _folders(input):
+                receipt = await asyncio.to_thread(self._receipt, folder)
+                if _fold(folder) not in self._taken and not (receipt and _is_anothers(receipt, input, digest)):
+                    self._taken.add(_fold(folder))
+                    return Place(folder, receipt), digest
+        raise AssertionError("the names never run out")
+
+    def is_current(self, place: Place, digest: str, recipe: str) -> bool:
+        receipt = place.receipt
+        if not (receipt and receipt.complete and (receipt.digest, receipt.recipe) == (digest, recipe)):
+            return False
+        return self._files.has(place.file(".md")) and self._files.has(place.file(".json"))
+
+    def save(self, place: Place, archive: Path, *, source: str, digest: str, recipe: str, complete: bool) -> None:
+        """Unpack a result into `place`, removing the pictures of the result that was there."""
+        if place.receipt:
+            for name in (RECEIPT, *(f"images/{PurePosixPath(name).name}" for name in place.receipt.images)):
+                self._files.remove(f"{place.folder}/{name}")
+        images = []
+        try:
+            with zipfile.ZipFile(archive) as result:
+                for name in result.namelist():
+                    # Only the last part of a name is used, so that no reply can write outside the folder.
+                    member = PurePosixPath(name)
+                    if is_image := member.parent.name == "images":
+                        images.append(member.name)
+                    with result.open(name) as content:
+                        target = f"{place.folder}/images/{member.name}" if is_image else place.file(member.suffix)
+                        self._files.write(target, content)
+        except zipfile.BadZipFile as error:
+            raise PagemillError(f"The result is damaged: {error}.") from None
+        receipt = Receipt(source=source, digest=digest, recipe=recipe, complete=complete, images=tuple(images))
+        self._files.write(f"{place.folder}/{RECEIPT}", io.BytesIO(receipt.model_dump_json().encode()))
+
+    def _receipt(self, folder: PurePosixPath) -> Receipt | None:
+        try:
+            return Receipt.model_validate_json(self._files.read(f"{folder}/{RECEIPT}") or b"")
+        except ValidationError:
+            return None
+
+
+def _folders(input: Input) -> Iterator[PurePosixPath]:
+    """For report.pdf: report, report-pdf, report-pdf-2, and so on."""
+    name = input.relative
+    # An arXiv number such as 2301.01234 has a dot and no suffix.
+    stem, kind = (name.stem, name.suffix[1:].lower()) if name.suffix[1:].isalpha() else (name.name, "file")
+    stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").strip(". ") or "document"
+    yield name.parent / stem
+    yield name.parent / f"{stem}-{kind[:8]}"
+    for number in itertools.count(2):
+        yield name.parent / f"{stem}-{kind[:8]}-{number}"
+
+
+def _fold(folder: PurePosixPath) -> str:
+    """The same for names that macOS and Windows take to be the same."""
+    return unicodedata.normalize("NFC", str(folder)).casefold()
+
+
+def _is_anothers(receipt: Receipt, input: Input, digest: str) -> bool:
+    """Whether the folder holds some other file's result. A file that was moved or copied keeps its own."""
+    if receipt.source == input.absolute:
+        return False
+    if PurePosixPath(receipt.source).name != input.relative.name:
+        return True
+    return receipt.digest != digest and (is_s3(receipt.source) or Path(receipt.source).exists())

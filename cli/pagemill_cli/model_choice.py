@@ -1,0 +1,41 @@
+"""Whether this machine runs a model, and why. `serve`, `parse` and `doctor` all ask here."""
+
+from dataclasses import dataclass
+
+from pagemill.errors import Misconfigured
+from pagemill.modes import Mode, ModelName
+from pagemill_gpu import hardware
+from pagemill_gpu.settings import GpuSettings
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    model: ModelName | None
+    reason: str
+
+    def __str__(self) -> str:
+        mode = f"{Mode.HYBRID} with the {self.model} model" if self.model else Mode.FAST
+        return f"Mode {mode}: {self.reason}."
+
+
+def choose_model(settings: GpuSettings) -> ModelChoice:
+    if settings.engine != "vllm":
+        return ModelChoice(settings.model, f"PAGEMILL_ENGINE is {settings.engine}")
+    if obstacle := _obstacle_to_vllm():
+        if "model" in settings.model_fields_set:
+            raise Misconfigured(
+                f"PAGEMILL_MODEL is {settings.model}, but {obstacle}. "
+                "Unset it to read on the CPU, or set PAGEMILL_ENGINE=openai to use a model server."
+            )
+        return ModelChoice(None, obstacle)
+    found = ", ".join(gpu.name for gpu in hardware.visible_gpus())
+    return ModelChoice(settings.model, f"found vLLM and {found}")
+
+
+def _obstacle_to_vllm() -> str | None:
+    if not hardware.visible_gpus():
+        return "no NVIDIA GPU was found"
+    if not hardware.vllm_installed():
+        return "there is a GPU and no vLLM (install Pagemill with its `gpu` extra)"
+    problem = hardware.driver_problem()
+    return problem.rstrip(".") if problem else None

@@ -1,0 +1,11 @@
+"""Settings of `pagemill worker`."""
+
+from pagemill_queue.settings import WorkerSettings
+from pydantic import Field
+
+
+class ProbeSettings(WorkerSettings):
+    host: str = "127.0.0.1"
+    """The address that the API, or a worker's probes, listen on."""
+    worker_port: int | None = Field(default=None, ge=1, le=65535)
+    """Where `pagemill worker` serves /healthz, /readyz and /metrics. Without it, a worker opens no port."""

@@ -1,0 +1,55 @@
+"""`pagemill worker cpu` and `pagemill worker gpu`, and the same workers for `serve`."""
+
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import structlog
+from pagemill_cpu.settings import CpuSettings
+
+from pagemill.errors import Misconfigured
+from pagemill.logs import configure_logs
+from pagemill_cli.child import Child, python_module
+from pagemill_cli.ports import listen
+from pagemill_cli.probes import serving_probes
+from pagemill_cli.settings import ProbeSettings
+from pagemill_cli.supervisor import Supervisor
+from pagemill_gpu import advice
+from pagemill_gpu.replicas import plan_replicas
+from pagemill_gpu.settings import GpuSettings
+
+log = structlog.get_logger()
+
+
+def cpu_children(folder: Path) -> list[Child]:
+    """`folder` is for their status files."""
+    # A wrong setting is one line from us now, and not a child that keeps failing.
+    CpuSettings.load()
+    return [Child("CPU worker", python_module("pagemill_cpu"), status_file=folder / "cpu.json")]
+
+
+def gpu_children(folder: Path) -> list[Child]:
+    settings = GpuSettings.load()
+    for warning in advice.warnings(settings):
+        log.warning(warning)
+    return [
+        Child(f"GPU replica {number}", python_module("pagemill_gpu.worker"), environment, folder / f"gpu-{number}.json")
+        for number, environment in enumerate(plan_replicas(settings), 1)
+    ]
+
+
+def run_worker(make_children: Callable[[Path], list[Child]]) -> None:
+    settings = ProbeSettings.load()
+    configure_logs(settings)
+    if settings.redis_url is None:
+        raise Misconfigured("A worker needs PAGEMILL_REDIS_URL. To run everything on this machine, use `serve`.")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagemill-")))
+        supervisor = Supervisor(settings.drain_seconds)
+        supervisor.add(make_children(folder))
+        if settings.worker_port:
+            listener = listen(settings.host, settings.worker_port, "PAGEMILL_WORKER_PORT")
+            stack.enter_context(serving_probes(supervisor, listener))
+        with supervisor:
+            supervisor.run()

@@ -1,0 +1,1 @@
+"""The Python client. `AsyncClient` does the work, and `Client` waits for it."""

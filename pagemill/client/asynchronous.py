@@ -1,0 +1,195 @@
+"""The service's routes as coroutines."""
+
+import asyncio
+import io
+import json
+import os
+import time
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing, contextmanager
+from pathlib import Path
+from typing import Any, Self, TypedDict, Unpack
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from pagemill.blocks import Page
+from pagemill.client.connection import LONG_POLL_SECONDS, Connection
+from pagemill.client.result import Result
+from pagemill.errors import BadInput, PagemillError, Unavailable
+from pagemill.status import DocumentList, DocumentStatus, QueueStatus, WorkerStatus
+
+DEFAULT_SERVER = "http://127.0.0.1:8000"
+_RECONNECT_SECONDS = 0.5
+
+File = str | os.PathLike[str] | bytes
+"""A path, an `s3://` address that the service may read, or the file's content."""
+
+
+class UploadOptions(TypedDict, total=False):
+    filename: str | None
+    mode: str | None
+    pages: str | None
+    password: str | None
+    ocr: bool
+    priority: int | None
+    webhook_url: str | None
+    idempotency_key: str | None
+
+
+class _Workers(BaseModel):
+    workers: list[WorkerStatus]
+
+
+class AsyncClient:
+    """A Pagemill service. `url` and `api_key` default to `PAGEMILL_SERVER` and `PAGEMILL_API_KEY`.
+
+    While the service is full or away, each call is tried again for up to `retry_seconds`.
+    """
+
+    def __init__(self, url: str | None = None, *, api_key: str | None = None, retry_seconds: float = 300) -> None:
+        url = url or os.environ.get("PAGEMILL_SERVER") or DEFAULT_SERVER
+        self._connection = Connection(url, api_key or os.environ.get("PAGEMILL_API_KEY"), retry_seconds)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._connection.close()
+
+    async def parse(self, file: File, **options: Unpack[UploadOptions]) -> Result:
+        """Submit `file`, wait for it, and fetch its result."""
+        return await self.result((await self.submit(file, **options)).id)
+
+    async def submit(self, file: File, **options: Unpack[UploadOptions]) -> DocumentStatus:
+        """Hand over `file` without waiting. All attempts share one idempotency key, so they make one document."""
+        if unknown := options.keys() - UploadOptions.__optional_keys__:
+            raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}")
+        headers = {"Idempotency-Key": options.pop("idempotency_key", None) or uuid.uuid4().hex}
+        with _file_field(file, options.pop("filename", None)) as form:
+            form |= {name: (None, str(value)) for name, value in options.items() if value}
+            reply = await self._connection.request("POST", "v1/documents", files=form, headers=headers)
+        return DocumentStatus.model_validate_json(reply)
+
+    async def status(self, id: str) -> DocumentStatus:
+        return DocumentStatus.model_validate_json(await self._connection.request("GET", _route(id)))
+
+    async def wait(self, id: str, seconds: float | None = None) -> DocumentStatus:
+        """The document once it has ended, or as it stands after `seconds`."""
+        deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+        while True:
+            poll = round(min(max(deadline - time.monotonic(), 0), LONG_POLL_SECONDS), 3)
+            reply = await self._connection.request("GET", _route(id), params={"wait": poll})
+            status = DocumentStatus.model_validate_json(reply)
+            if status.status.is_final or time.monotonic() >= deadline:
+                return status
+
+    async def result(self, id: str) -> Result:
+        """Wait for the document. One that failed or was cancelled raises its error."""
+        status = await self.wait(id)
+        require_result(status)
+        return await asyncio.to_thread(Result.from_zip, status, await self.download(id, "zip"))
+
+    async def download(
+        self, id: str, format: str = "markdown", *, page_markers: bool = False, keep_headers: bool = False
+    ) -> bytes:
+        """A finished document as `markdown`, `json`, `html`, `docx`, `chunks` or `zip`."""
+        query = {"format": format, "page_markers": page_markers, "keep_headers": keep_headers}
+        return await self._connection.request("GET", f"{_route(id)}/result", params=query)
+
+    async def page(self, id: str, number: int) -> Page:
+        """One page, as soon as it is read."""
+        return Page.model_validate_json(await self._connection.request("GET", f"{_route(id)}/pages/{number}"))
+
+    async def pages(self, id: str) -> AsyncGenerator[Page, None]:
+        """Each page once, in the order they finish. A document that fails or is cancelled raises its error."""
+        seen: set[int] = set()
+        resume: dict[str, str] = {}
+        while True:
+            try:
+                async with (
+                    self._connection.stream("GET", f"{_route(id)}/events", headers=resume) as response,
+                    aclosing(_events(response.aiter_lines())) as events,
+                ):
+                    async for event in events:
+                        if event.get("event") == "page" and (number := json.loads(event["data"])["number"]) not in seen:
+                            yield await self.page(id, number)
+                            seen.add(number)
+                        elif event.get("event") == "status":
+                            status = DocumentStatus.model_validate_json(event["data"])
+                            if status.status.is_final:
+                                require_result(status)
+                                return
+                        if "id" in event:
+                            resume = {"Last-Event-ID": event["id"]}
+            except Unavailable:
+                # This returns once the service is back, and raises if it stays away.
+                await self.status(id)
+            await asyncio.sleep(_RECONNECT_SECONDS)
+
+    async def documents(
+        self, *, status: str | None = None, search: str | None = None, cursor: str | None = None, limit: int = 50
+    ) -> DocumentList:
+        """The newest documents. Pass a reply's `next_cursor` as `cursor` for older ones."""
+        query = {"status": status, "search": search, "cursor": cursor, "limit": limit}
+        given = {name: value for name, value in query.items() if value is not None}
+        return DocumentList.model_validate_json(await self._connection.request("GET", "v1/documents", params=given))
+
+    async def cancel(self, id: str) -> DocumentStatus:
+        return DocumentStatus.model_validate_json(await self._connection.request("POST", f"{_route(id)}/cancel"))
+
+    async def retry(self, id: str) -> DocumentStatus:
+        """Read the pages that failed again."""
+        return DocumentStatus.model_validate_json(await self._connection.request("POST", f"{_route(id)}/retry"))
+
+    async def delete(self, id: str) -> None:
+        await self._connection.request("DELETE", _route(id))
+
+    async def queue(self) -> QueueStatus:
+        return QueueStatus.model_validate_json(await self._connection.request("GET", "v1/queue"))
+
+    async def workers(self) -> list[WorkerStatus]:
+        return _Workers.model_validate_json(await self._connection.request("GET", "v1/workers")).workers
+
+
+def require_result(status: DocumentStatus) -> None:
+    """Raise the error of a document that ended with no result."""
+    if status.status.has_result:
+        return
+    if status.error:
+        raise PagemillError(status.error.message, status.error.code)
+    raise PagemillError(f"Document {status.id} was {status.status}.", status.status.value)
+
+
+def _route(id: str) -> str:
+    return f"v1/documents/{quote(id, safe='')}"
+
+
+@contextmanager
+def _file_field(file: File, filename: str | None) -> Iterator[dict[str, Any]]:
+    if isinstance(file, bytes):
+        yield {"file": (filename or "document", io.BytesIO(file))}
+    elif isinstance(file, str) and file.startswith("s3://"):
+        yield {"source": (None, file)}
+    elif isinstance(file, str) and file.startswith(("http://", "https://")):
+        raise BadInput("Pagemill does not fetch web addresses. Download the file, and pass its path or its bytes.")
+    else:
+        path = Path(file).expanduser()
+        with path.open("rb") as content:
+            yield {"file": ((filename or path.name).encode(errors="replace").decode(), content)}
+
+
+async def _events(lines: AsyncIterator[str]) -> AsyncGenerator[dict[str, str], None]:
+    """The fields of each server-sent event. The service never spreads one field over several lines."""
+    fields: dict[str, str] = {}
+    async for line in lines:
+        if line:
+            name, _, value = line.partition(":")
+            fields[name] = value.strip()
+        else:
+            yield fields
+            fields = {}

@@ -1,5 +1,6 @@
 """The JSON result: every page with every block. Each other format is made from this alone."""
 
+import json
 from typing import Literal
 
 from pagemill.blocks import Notice, Page, Value
@@ -23,3 +24,13 @@ class Document(Value):
     """Those of the file, then those of each page and block, with the error of each failed page."""
     pages: tuple[Page, ...]
     """In order."""
+
+
+def json_schema() -> str:
+    """What docs/document.schema.json holds."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Document.model_json_schema()}
+    return json.dumps(schema, indent=2) + "\n"
+
+
+if __name__ == "__main__":
+    print(json_schema(), end="")

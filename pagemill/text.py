@@ -1,6 +1,7 @@
 """Joining lines of running text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"  # noqa: E501
@@ -59,3 +60,13 @@ def _hyphen(word: str, following: str) -> str:
     compound = stem.lower().rsplit("-")[-1] in _COMPOUND_STARTS or rest in _COMPOUND_ENDS
     inside_phrase = stem.endswith(("-of", "-the", "-to", "-by")) or following.startswith(("of-", "the-", "to-", "by-"))
     return hyphen if compound or inside_phrase else ""
+
+
+def width_in_ems(text: str) -> float:
+    """Roughly how long `text` is on the page, so that one threshold suits Latin and Chinese."""
+    return (len(text) + (0 if text.isascii() else len(_UNSPACED.findall(text)))) / 2
+
+
+def letters(text: str) -> str:
+    """What is left to compare when case, spacing, punctuation and ligatures do not count."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())

@@ -1,21 +1,45 @@
-"""From pages that were read one by one to a whole document."""
+"""From pages that were read one by one to a whole document.
 
-from collections.abc import Iterable
+No block is moved, merged or dropped here. Each pass only sets `type`, `level` or `continues`, from what the other
+pages show, and `flow` does the joining whenever a format is written.
+"""
 
-from pagemill.blocks import Page
+import time
+from collections.abc import Iterable, Iterator
+
+from pagemill.assemble.captions import mark_captions
+from pagemill.assemble.headings import mark_headings
+from pagemill.assemble.joins import mark_joins
+from pagemill.assemble.lists import mark_lists
+from pagemill.assemble.running import mark_running
+from pagemill.blocks import Notice, Page
 from pagemill.document import Document
 from pagemill.options import Options
 from pagemill.source_info import SourceInfo
 
 
 def assemble(pages: Iterable[Page], *, filename: str, options: Options, source: SourceInfo) -> Document:
+    """`pages` may come in any order."""
     ordered = sorted(pages, key=lambda page: page.number)
+    started = time.perf_counter()
+    # An Office file states its own structure.
+    if not source.kind.is_office:
+        ordered = [mark_captions(page) for page in mark_running(ordered)]
+        ordered = list(mark_lists(mark_joins(mark_headings(ordered, source.bookmarks))))
+    share = {"assembly": (time.perf_counter() - started) / max(len(ordered), 1)}
     return Document(
         filename=filename,
         kind=source.kind,
         mode=options.mode,
         model=options.model,
         page_count=source.page_count,
-        warnings=(*source.warnings, *(notice for page in ordered for notice in page.notices)),
-        pages=tuple(ordered),
+        warnings=(*source.warnings, *_notices(ordered)),
+        pages=tuple(page.model_copy(update={"timings": page.timings.model_copy(update=share)}) for page in ordered),
     )
+
+
+def _notices(pages: Iterable[Page]) -> Iterator[Notice]:
+    for page in pages:
+        if page.error:
+            yield page.error.model_copy(update={"page": page.number})
+        yield from page.notices

@@ -1,9 +1,11 @@
 """List items: their markers, and how deep each one is."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pagemill.blocks import Block, BlockSource, BlockType
+from pagemill.assemble.flow import RUNNING
+from pagemill.blocks import Block, BlockType, Page
 
 # The private-use range holds the bullets of the Symbol and Wingdings fonts.
 _GLYPHS = "•◦▪▫‣⁃∙●○■□◆◇►▶▸➢➤❖\uf000-\uf8ff"
@@ -43,13 +45,28 @@ def has_marker(text: str) -> bool:
     return any(pattern.match(text) for pattern in (_BULLET, _NUMBER, _LABEL))
 
 
-def find_items(blocks: list[Block]) -> list[Block]:
+def mark_lists(pages: Iterable[Page]) -> Iterator[Page]:
+    """Give every list item its depth, and find the items that the reader took for paragraphs."""
+    nesting = _Nesting()
+    for page in pages:
+        blocks = _with_items(page.blocks)
+        for index, block in enumerate(blocks):
+            if block.continues or block.type in RUNNING or block.type is BlockType.FOOTNOTE:
+                continue
+            if block.type is not BlockType.LIST_ITEM:
+                nesting = _Nesting()
+            elif block.level is None:
+                blocks[index] = block.model_copy(update={"level": nesting.depth(block)})
+        yield page.model_copy(update={"blocks": tuple(blocks)})
+
+
+def _with_items(blocks: Sequence[Block]) -> list[Block]:
     """Text that opens with a bullet, or with a number in step with its neighbour's, is a list item."""
     items = [read_item(b.text) if b.type in (BlockType.TEXT, BlockType.LIST_ITEM) else Item("") for b in blocks]
     numbers = [None, *(item.number for item in items), None]
 
     def is_item(index: int, block: Block) -> bool:
-        if block.type is not BlockType.TEXT or block.source is BlockSource.OFFICE:
+        if block.type is not BlockType.TEXT or block.continues:
             return False
         before, number, after = numbers[index : index + 3]
         return bool(_PLAIN_BULLET.match(block.text)) if number is None else before == number - 1 or after == number + 1
@@ -57,15 +74,12 @@ def find_items(blocks: list[Block]) -> list[Block]:
     return [b.model_copy(update={"type": BlockType.LIST_ITEM}) if is_item(i, b) else b for i, b in enumerate(blocks)]
 
 
-class Nesting:
-    """Gives the depth of each list item of a document in turn, from its indent and the kind of its marker."""
+class _Nesting:
+    """Gives the depth of each item of a list in turn, from its indent and the kind of its marker."""
 
     def __init__(self) -> None:
         self._open: list[tuple[float, str]] = []
         self._top = 0.0
-
-    def close(self) -> None:
-        self._open = []
 
     def depth(self, item: Block) -> int:
         left, kind = item.bbox[0], _marker_kind(item.text)

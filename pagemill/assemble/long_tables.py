@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagemill.tables import Row, column_count, place_cells
+from pagemill.text import width_in_ems
 
 _MOST_HEADER_ROWS = 5
 _FIGURE = re.compile(r"[^\w]*\d[\d\W]*[a-zA-Z]?")
@@ -25,22 +26,26 @@ def header_rows(rows: Sequence[Row]) -> int:
     return height if height < len(rows) else 0
 
 
-def carries_on(first: list[Row], previous: list[Row], piece: list[Row], *, announced: bool) -> bool:
+def carries_on(first: list[Row], previous: list[Row], piece: list[Row], *, announced: bool, room_left: float) -> bool:
     """Whether `piece` reads as more of the table that began with `first` and got as far as `previous`.
 
-    `announced` is for a piece that the document or the model says is a continuation.
+    `announced` is for a piece that the document or the model calls a continuation. `room_left` is how much of its
+    page `previous` left empty: the less the rows themselves show, the plainer it must be that the page ran out.
     """
     if not previous or not piece or column_count(previous) != column_count(piece):
         return False
     if announced or _repeats_header(first, piece):
         return True
-    if len(piece) > 1 and _looks_like_header(piece[0], piece[1:]):
+    above = _column_kinds(previous[header_rows(previous) if previous is first else 0 :])
+    below = _column_kinds(piece[1:] or piece)
+    if _looks_like_header(piece[0], piece[1:] or previous[1:]):
         return False
-    above, below = _column_kinds(previous[header_rows(previous) :]), _column_kinds(piece)
-    if any(kind != below.get(column, kind) for column, kind in above.items()):
+    if any("figure" in (kind, other := below.get(column, kind)) and kind != other for column, kind in above.items()):
         return False
-    # Between columns of words alone a header is not told by its content, so a first row marked as one is believed.
-    return "figure" in below.values() or not any(cell.header for cell in piece[0])
+    if any(kind != "words" for kind in below.values()):
+        return room_left < 0.5
+    # Among words alone a header is not told by its content, so a first row that is marked as one is believed.
+    return room_left < 0.2 and not any(cell.header for cell in piece[0])
 
 
 def _repeats_header(first: list[Row], piece: list[Row]) -> bool:
@@ -70,9 +75,10 @@ def _heads_columns(rows: list[Row], index: int) -> bool:
 
 def _looks_like_header(row: Row, body: list[Row]) -> bool:
     kinds = _column_kinds(body)
-    over_figures = [cell.text for _, column, cell in place_cells([row]) if kinds.get(column) == "figure"]
-    words = [text for text in over_figures if _kind(text) == "words"]
-    return 2 * len(words) > len(over_figures) or _are_years(over_figures, body)
+    cells = [(cell.text, kinds.get(column, "words")) for _, column, cell in place_cells([row]) if cell.text]
+    telling = [(text, kind) for text, kind in cells if kind != "words"]
+    unlike = [text for text, kind in telling if _kind(text) not in (kind, None) and _kind(text) != "figure"]
+    return 2 * len(unlike) > len(telling) or _are_years([text for text, _ in telling], body)
 
 
 def _are_years(texts: list[str], body: list[Row]) -> bool:
@@ -85,7 +91,7 @@ def _are_years(texts: list[str], body: list[Row]) -> bool:
 
 
 def _column_kinds(rows: Sequence[Row]) -> dict[int, str]:
-    """`figure` or `words`, for each column where nearly all cells agree."""
+    """The kind of content in each column where nearly all cells agree."""
     counts: dict[int, Counter[str]] = {}
     for _, column, cell in place_cells(rows):
         if cell.colspan == 1 and (kind := _kind(cell.text)):
@@ -97,7 +103,9 @@ def _column_kinds(rows: Sequence[Row]) -> dict[int, str]:
 def _kind(text: str) -> str | None:
     if len(text) < 40 and _FIGURE.fullmatch(text):
         return "figure"
-    return "words" if any(map(str.isalpha, text)) and text.lower() not in ("n/a", "na", "n.a.") else None
+    if not any(map(str.isalpha, text)) or text.lower() in ("n/a", "na", "n.a."):
+        return None
+    return "sentence" if width_in_ems(text) > 20 else "label" if any(map(str.isdigit, text)) else "words"
 
 
 def _letters(row: Row) -> list[str]:

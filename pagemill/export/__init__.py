@@ -1,15 +1,13 @@
 """Writing a document in each format. The same document always gives the same bytes."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import PureWindowsPath
 from typing import BinaryIO
 
 from pagemill.assemble.flow import reading_flow
 from pagemill.document import Document
 from pagemill.export.archive import write_archive
 from pagemill.export.chunks import chunks
-from pagemill.export.formats import Format
+from pagemill.export.formats import Format, file_stem
 from pagemill.export.html import html, page_html
 from pagemill.export.markdown import markdown
 
@@ -64,9 +62,7 @@ def _json(document: Document) -> Iterator[str]:
 def _bundle(
     document: Document, text: Iterable[str], images: Callable[[str], bytes]
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
-    # The file's name is the uploader's text: it must not name a folder, on any system.
-    stem = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(document.filename).stem)
-    stem = stem.encode()[:200].decode(errors="ignore").strip(". ") or "document"
+    stem = file_stem(document.filename)
     yield f"{stem}.md", map(str.encode, text)
     yield f"{stem}.json", map(str.encode, _json(document))
     for name in dict.fromkeys(block.image for page in document.pages for block in page.blocks if block.image):

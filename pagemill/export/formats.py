@@ -1,6 +1,8 @@
 """The formats that a result comes in."""
 
+import re
 from enum import StrEnum
+from pathlib import PureWindowsPath
 
 
 class Format(StrEnum):
@@ -29,3 +31,9 @@ _FILES = {
     Format.CHUNKS: (".jsonl", "application/x-ndjson"),
     Format.ZIP: (".zip", "application/zip"),
 }
+
+
+def file_stem(filename: str) -> str:
+    """What to call a result, before its suffix. `filename` is the uploader's text, and must not name a folder."""
+    stem = re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", PureWindowsPath(filename).stem)
+    return stem.encode(errors="ignore")[:200].decode(errors="ignore").strip(". ") or "document"

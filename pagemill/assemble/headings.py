@@ -1,0 +1,80 @@
+"""Which blocks are headings, and giving each its level."""
+
+import re
+from collections.abc import Sequence
+
+from pagemill.assemble.bookmarks import match_bookmarks
+from pagemill.assemble.numbering import Scheme, read_number
+from pagemill.assemble.outline import Heading, heading_levels
+from pagemill.assemble.sizes import body_size, is_exact, size_ratio, type_size
+from pagemill.blocks import Block, BlockType, Page
+from pagemill.source_info import Bookmark
+from pagemill.text import join_lines, width_in_ems
+
+_LONGEST = 125
+"""In ems."""
+_CONTENTS_LINE = re.compile(r"(?:[.·…]\s?){4}\s*\w{1,5}$")
+
+
+def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark]) -> list[Page]:
+    body = body_size(pages)
+    bookmarked = {(at, index): max(mark.level, 1) for at, index, mark in match_bookmarks(pages, bookmarks)}
+    blocks = [list(page.blocks) for page in pages]
+    # Each heading's page, and its blocks there: "Chapter 1" and the title under it are one heading.
+    found: list[tuple[int, list[int]]] = []
+    for at, page in enumerate(pages):
+        for index, block in enumerate(page.blocks):
+            if (at, index) not in bookmarked and not _is_heading(block, body):
+                if block.type is BlockType.HEADING:
+                    blocks[at][index] = block.model_copy(update={"type": BlockType.TEXT, "level": None})
+            elif found and found[-1] == (at, [index - 1]) and _completes(page.blocks[index - 1], block, page):
+                found[-1][1].append(index)
+            else:
+                found.append((at, [index]))
+
+    def heading(at: int, indexes: list[int]) -> Heading:
+        page, last = pages[at], pages[at].blocks[indexes[-1]]
+        return Heading(
+            text=" ".join(join_lines(page.blocks[index].text for index in indexes).split()),
+            page=page.number,
+            size=type_size(last, page),
+            exact=is_exact(last),
+            bold=last.bold,
+            bookmarked=bookmarked.get((at, indexes[0])) or bookmarked.get((at, indexes[-1])),
+            suggested=last.level if last.type is BlockType.HEADING else None,
+        )
+
+    levels = heading_levels([heading(*place) for place in found], len(pages))
+    for (at, indexes), level in zip(found, levels, strict=True):
+        for index in indexes:
+            update = {"type": BlockType.HEADING, "level": level, "continues": index != indexes[0]}
+            blocks[at][index] = blocks[at][index].model_copy(update=update)
+    return [page.model_copy(update={"blocks": tuple(new)}) for page, new in zip(pages, blocks, strict=True)]
+
+
+def _is_heading(block: Block, body: float | None) -> bool:
+    if block.type not in (BlockType.HEADING, BlockType.TEXT, BlockType.LIST_ITEM) or len(block.text) > 2 * _LONGEST:
+        return False
+    text = block.text.strip()
+    if width_in_ems(text) > _LONGEST or not any(map(str.isalnum, text)) or _CONTENTS_LINE.search(text):
+        return False
+    if block.type is BlockType.HEADING:
+        return True
+    # The reader missed it, so it needs both a number and type of its own. A last number is a line of the contents.
+    number = read_number(text)
+    if not number or width_in_ems(text) > 40 or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title):
+        return False
+    unmistakable = number.depth > 1 or number.scheme <= Scheme.CHINESE
+    size = size_ratio(block, body)
+    return (size > 1.1 and (block.bold or unmistakable)) or (size >= 1 and block.bold and unmistakable)
+
+
+def _completes(first: Block, second: Block, page: Page) -> bool:
+    """Whether `second` is the title under a bare "Chapter 1", or the next line of a heading."""
+    if read_number(second.text):
+        return False
+    if (number := read_number(first.text)) and not number.title:
+        return True
+    gap = (second.bbox[1] - first.bbox[3]) * page.height
+    alike = is_exact(first) and first.font_size == second.font_size and first.bold == second.bold
+    return alike and width_in_ems(first.text) > 12 and abs(gap) < 0.5 * type_size(first, page)

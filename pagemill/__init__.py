@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pagemill import telemetry
-from pagemill.blocks import Block, BlockSource, BlockType, Notice, Page
-from pagemill.errors import PagemillError
-from pagemill.version import __version__
 
 if TYPE_CHECKING:
+    from pagemill.blocks import Block, BlockSource, BlockType, Notice, Page
     from pagemill.client.asynchronous import AsyncClient
     from pagemill.client.blocking import Client
     from pagemill.client.result import Result
     from pagemill.document import Document
+    from pagemill.errors import PagemillError
     from pagemill.status import DocumentList, DocumentStatus, QueueStatus, Status, WorkerStatus
+    from pagemill.version import __version__
 else:
 
     def __getattr__(name):
-        """Every process imports this package, and few of them need the client."""
-        if name not in _LAZY:
+        """Names load on first use, because every process imports this package, and so does `pagemill --help`."""
+        if name not in _HOMES:
             raise AttributeError(f"module 'pagemill' has no attribute {name!r}")
-        return getattr(import_module(f"pagemill.{_LAZY[name]}"), name)
+        return getattr(import_module(f"pagemill.{_HOMES[name]}"), name)
 
     def __dir__():
         return __all__
@@ -28,16 +28,23 @@ else:
 
 telemetry.switch_off()
 
-_LAZY = {
+_HOMES = {
     "AsyncClient": "client.asynchronous",
+    "Block": "blocks",
+    "BlockSource": "blocks",
+    "BlockType": "blocks",
     "Client": "client.blocking",
     "Document": "document",
     "DocumentList": "status",
     "DocumentStatus": "status",
+    "Notice": "blocks",
+    "Page": "blocks",
+    "PagemillError": "errors",
     "QueueStatus": "status",
     "Result": "client.result",
     "Status": "status",
     "WorkerStatus": "status",
+    "__version__": "version",
 }
 
 __all__ = [

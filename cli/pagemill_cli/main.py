@@ -7,15 +7,15 @@ from typing import Annotated
 
 import typer
 
-from pagemill.errors import PagemillError
-from pagemill.version import __version__
+import pagemill
 
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     # The rich tracebacks print local variables, which may hold a password.
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 worker = typer.Typer(no_args_is_help=True, help="Run one kind of worker, for a cluster.")
 
@@ -32,12 +32,12 @@ Server = Annotated[
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"pagemill {__version__}")
+        print(f"pagemill {pagemill.__version__}")
         raise typer.Exit
 
 
 @app.callback()
-def pagemill(
+def _options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Turn PDFs, images and Office files into Markdown and JSON. Every setting is a PAGEMILL_* variable."""
@@ -114,6 +114,7 @@ def doctor(
 @app.command()
 def api(host: Host = None, port: Port = None) -> None:
     """Run the API and the dashboard alone, for a cluster."""
+    from pagemill.logs import configure_logs
     from pagemill_api.server import serve
     from pagemill_api.settings import ApiSettings
     from pagemill_cli.ports import require_free
@@ -121,6 +122,7 @@ def api(host: Host = None, port: Port = None) -> None:
     _override(host=host, port=port)
     settings = ApiSettings.load()
     require_free(settings.host, settings.port, "--port")
+    configure_logs(settings)
     serve(settings)
 
 
@@ -151,7 +153,7 @@ def _override(**settings: object) -> None:
 def main() -> None:
     try:
         app(prog_name="pagemill")
-    except PagemillError as error:
+    except pagemill.PagemillError as error:
         sys.exit(f"error: {error.message}")
     except OSError as error:
         sys.exit(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")

@@ -2,11 +2,10 @@
 
 import asyncio
 import io
-import json
 import os
 import time
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
@@ -18,7 +17,7 @@ from pagemill.blocks import Page
 from pagemill.client.connection import LONG_POLL_SECONDS, Connection
 from pagemill.client.result import Result
 from pagemill.errors import BadInput, PagemillError, Unavailable
-from pagemill.status import DocumentList, DocumentStatus, QueueStatus, WorkerStatus
+from pagemill.status import DocumentList, DocumentStatus, Event, QueueStatus, WorkerStatus
 
 DEFAULT_SERVER = "http://127.0.0.1:8000"
 _RECONNECT_SECONDS = 0.5
@@ -72,19 +71,17 @@ class AsyncClient:
         headers = {"Idempotency-Key": options.pop("idempotency_key", None) or uuid.uuid4().hex}
         with _file_field(file, options.pop("filename", None)) as form:
             form |= {name: (None, str(value)) for name, value in options.items() if value}
-            reply = await self._connection.request("POST", "v1/documents", files=form, headers=headers)
-        return DocumentStatus.model_validate_json(reply)
+            return await self._connection.call(DocumentStatus, "POST", "v1/documents", files=form, headers=headers)
 
     async def status(self, id: str) -> DocumentStatus:
-        return DocumentStatus.model_validate_json(await self._connection.request("GET", _route(id)))
+        return await self._connection.call(DocumentStatus, "GET", _route(id))
 
     async def wait(self, id: str, seconds: float | None = None) -> DocumentStatus:
         """The document once it has ended, or as it stands after `seconds`."""
         deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
         while True:
             poll = round(min(max(deadline - time.monotonic(), 0), LONG_POLL_SECONDS), 3)
-            reply = await self._connection.request("GET", _route(id), params={"wait": poll})
-            status = DocumentStatus.model_validate_json(reply)
+            status = await self._connection.call(DocumentStatus, "GET", _route(id), params={"wait": poll})
             if status.status.is_final or time.monotonic() >= deadline:
                 return status
 
@@ -103,33 +100,24 @@ class AsyncClient:
 
     async def page(self, id: str, number: int) -> Page:
         """One page, as soon as it is read."""
-        return Page.model_validate_json(await self._connection.request("GET", f"{_route(id)}/pages/{number}"))
+        return await self._connection.call(Page, "GET", f"{_route(id)}/pages/{number}")
 
     async def pages(self, id: str) -> AsyncGenerator[Page, None]:
         """Each page once, in the order they finish. A document that fails or is cancelled raises its error."""
         seen: set[int] = set()
-        resume: dict[str, str] = {}
-        while True:
-            try:
-                async with (
-                    self._connection.stream("GET", f"{_route(id)}/events", headers=resume) as response,
-                    aclosing(_events(response.aiter_lines())) as events,
-                ):
-                    async for event in events:
-                        if event.get("event") == "page" and (number := json.loads(event["data"])["number"]) not in seen:
-                            yield await self.page(id, number)
-                            seen.add(number)
-                        elif event.get("event") == "status":
-                            status = DocumentStatus.model_validate_json(event["data"])
-                            if status.status.is_final:
-                                require_result(status)
-                                return
-                        if "id" in event:
-                            resume = {"Last-Event-ID": event["id"]}
-            except Unavailable:
-                # This returns once the service is back, and raises if it stays away.
-                await self.status(id)
-            await asyncio.sleep(_RECONNECT_SECONDS)
+        async with aclosing(self._follow(id)) as events:
+            async for event in events:
+                if event.page is None or event.page in seen:
+                    continue
+                try:
+                    page = await self.page(id, event.page)
+                except PagemillError as error:
+                    # A page that failed and is now being retried will be announced again.
+                    if error.code != "page_not_ready":
+                        raise
+                else:
+                    seen.add(page.number)
+                    yield page
 
     async def documents(
         self, *, status: str | None = None, search: str | None = None, cursor: str | None = None, limit: int = 50
@@ -137,23 +125,43 @@ class AsyncClient:
         """The newest documents. Pass a reply's `next_cursor` as `cursor` for older ones."""
         query = {"status": status, "search": search, "cursor": cursor, "limit": limit}
         given = {name: value for name, value in query.items() if value is not None}
-        return DocumentList.model_validate_json(await self._connection.request("GET", "v1/documents", params=given))
+        return await self._connection.call(DocumentList, "GET", "v1/documents", params=given)
 
     async def cancel(self, id: str) -> DocumentStatus:
-        return DocumentStatus.model_validate_json(await self._connection.request("POST", f"{_route(id)}/cancel"))
+        return await self._connection.call(DocumentStatus, "POST", f"{_route(id)}/cancel")
 
     async def retry(self, id: str) -> DocumentStatus:
         """Read the pages that failed again."""
-        return DocumentStatus.model_validate_json(await self._connection.request("POST", f"{_route(id)}/retry"))
+        return await self._connection.call(DocumentStatus, "POST", f"{_route(id)}/retry")
 
     async def delete(self, id: str) -> None:
         await self._connection.request("DELETE", _route(id))
 
     async def queue(self) -> QueueStatus:
-        return QueueStatus.model_validate_json(await self._connection.request("GET", "v1/queue"))
+        return await self._connection.call(QueueStatus, "GET", "v1/queue")
 
     async def workers(self) -> list[WorkerStatus]:
-        return _Workers.model_validate_json(await self._connection.request("GET", "v1/workers")).workers
+        return (await self._connection.call(_Workers, "GET", "v1/workers")).workers
+
+    async def _follow(self, id: str) -> AsyncGenerator[Event, None]:
+        """The document's events up to its end, across broken connections."""
+        last: Event | None = None
+        while True:
+            headers = {"Last-Event-ID": str(last.id)} if last else {}
+            try:
+                async with self._connection.stream("GET", f"{_route(id)}/events", headers=headers) as response:
+                    async for line in response.aiter_lines():
+                        if line.startswith("data:"):
+                            last = Event.model_validate_json(line.removeprefix("data:"))
+                            yield last
+            except Unavailable:
+                # This returns once the service is back, and raises if it stays away.
+                await self.status(id)
+            else:
+                if last and last.status and last.status.is_final:
+                    require_result(last.document)
+                    return
+            await asyncio.sleep(_RECONNECT_SECONDS)
 
 
 def require_result(status: DocumentStatus) -> None:
@@ -181,15 +189,3 @@ def _file_field(file: File, filename: str | None) -> Iterator[dict[str, Any]]:
         path = Path(file).expanduser()
         with path.open("rb") as content:
             yield {"file": ((filename or path.name).encode(errors="replace").decode(), content)}
-
-
-async def _events(lines: AsyncIterator[str]) -> AsyncGenerator[dict[str, str], None]:
-    """The fields of each server-sent event. The service never spreads one field over several lines."""
-    fields: dict[str, str] = {}
-    async for line in lines:
-        if line:
-            name, _, value = line.partition(":")
-            fields[name] = value.strip()
-        else:
-            yield fields
-            fields = {}

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 import httpx
 import tenacity
+from pydantic import BaseModel, ValidationError
 
 from pagemill.errors import BacklogFull, Misconfigured, PagemillError, Unavailable
 from pagemill.version import __version__
 
-T = TypeVar("T")
+Reply = TypeVar("Reply", bound=BaseModel)
 
 LONG_POLL_SECONDS = 25
 """Under the idle limit of common proxies."""
@@ -40,6 +41,13 @@ class Connection:
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=16),
         )
 
+    async def call(self, reply: type[Reply], method: str, path: str, **arguments: Any) -> Reply:
+        try:
+            return reply.model_validate_json(await self.request(method, path, **arguments))
+        except ValidationError as error:
+            message = f"{self._address} did not answer as Pagemill {__version__} does."
+            raise PagemillError(message, "unexpected_reply") from error
+
     async def request(self, method: str, path: str, **arguments: Any) -> bytes:
         """The body of the reply. Only for requests that do no harm when they arrive twice."""
 
@@ -47,7 +55,7 @@ class Connection:
             async with self.stream(method, path, **arguments) as response:
                 return await response.aread()
 
-        return await self.retry(attempt)
+        return await self._retry(attempt)
 
     @asynccontextmanager
     async def stream(self, method: str, path: str, **arguments: Any) -> AsyncIterator[httpx.Response]:
@@ -65,7 +73,10 @@ class Connection:
             why = str(error) or type(error).__name__
             raise Unavailable(f"Cannot reach Pagemill at {self._address}: {why}", "unreachable") from error
 
-    async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def _retry(self, attempt: Callable[[], Awaitable[bytes]]) -> bytes:
         """Repeat `attempt` while the service is full or away, for `retry_seconds` from the first failure."""
         deadline: float | None = None
 
@@ -84,9 +95,6 @@ class Connection:
             reraise=True,
         )
         return await retrying(attempt)
-
-    async def close(self) -> None:
-        await self._http.aclose()
 
     def _refusal(self, response: httpx.Response) -> PagemillError:
         try:

@@ -1,5 +1,6 @@
 """What a batch asks of whatever parses its documents."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +23,8 @@ class Request:
 
     def recipe(self, reader: str) -> str:
         """All that shapes an output, besides the file. A password does not, and so is never stored."""
-        return repr((reader, "".join((self.pages or "").split()), self.ocr, self.page_markers, self.keep_headers))
+        pages = re.sub(r"\s*([,-])\s*", r"\1", (self.pages or "").strip())
+        return repr((reader, pages, self.ocr, self.page_markers, self.keep_headers))
 
 
 @dataclass(frozen=True)

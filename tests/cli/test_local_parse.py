@@ -1,0 +1,74 @@
+"""`pagemill parse` with no service."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from tests.support.commands import ROOT, alive, eventually, pagemill, running
+from tests.support.pdfs import page_text, text_pdf
+
+SAMPLE = ROOT / "samples/sample.pdf"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "message"),
+    [
+        (["missing.pdf"], {}, "missing.pdf: there is no such file or folder."),
+        ([SAMPLE, "--pages", "3-1"], {}, "pages: '3-1' runs backwards. Write 1-3."),
+        ([SAMPLE, "--mode", "vlm"], {}, "Mode vlm needs a model, and no NVIDIA GPU was found."),
+        ([SAMPLE], {"page_timeout": "soon"}, "PAGEMILL_PAGE_TIMEOUT: "),
+    ],
+)
+def test_a_mistake_is_one_line(tmp_path, arguments, settings, message):
+    run = pagemill("parse", *arguments, "-o", tmp_path / "out", **settings)
+    assert (run.returncode, run.stderr.count("\n")) == (1, 1)
+    assert run.stderr.startswith(f"error: {message}")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_bad_files_are_listed_at_the_end_and_the_rest_is_parsed(tmp_path):
+    (inputs := tmp_path / "in").mkdir()
+    text_pdf(inputs / "good.pdf", 3, password="right")
+    text_pdf(inputs / "locked.pdf", password="other")
+    (inputs / "junk.pdf").write_text("not a document")
+    run = pagemill("parse", inputs, "-o", tmp_path / "out", "--password", "right", "--pages", "2-")
+
+    assert run.returncode == 1
+    heading, junk, locked = run.stderr.splitlines()[-3:]
+    assert heading == "2 files failed:"
+    assert "junk.pdf: " in junk
+    assert "locked.pdf: " in locked
+    assert "password" in locked
+    document = json.loads((tmp_path / "out/good/good.json").read_text())
+    assert [page["number"] for page in document["pages"]] == [2, 3]
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
+def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path, stop):
+    pages, out = 20 * os.cpu_count(), tmp_path / "out"
+    arguments = ("parse", text_pdf(tmp_path / "long.pdf", pages), "-o", out, "--keep-headers")
+    with running(tmp_path / "log", *arguments) as run:
+        run.wait_for(lambda: len(list(out.rglob("*.page"))) >= 2)
+        children = run.descendants()
+        (os.killpg if stop == signal.SIGINT else os.kill)(run.process.pid, stop)
+        assert run.process.wait(60) == (130 if stop == signal.SIGINT else -stop)
+        eventually(lambda: not alive(children), 30)
+        assert "Traceback" not in run.output
+    kept = len(list(out.rglob("*.page")))
+
+    assert f"({pages - kept} pages in" in pagemill(*arguments).stderr
+    markdown = (out / "long/long.md").read_text()
+    assert all(markdown.count(page_text(number)) == 1 for number in range(1, pages + 1))
+    assert not (out / ".pagemill").exists()
+
+
+@pytest.mark.slow
+def test_a_stage_past_its_deadline_fails_its_file_and_names_the_setting(tmp_path):
+    run = pagemill("parse", SAMPLE, "-o", tmp_path, page_timeout=0.01)
+    assert run.returncode == 1
+    assert "PAGEMILL_PAGE_TIMEOUT" in run.stderr

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pagemill.rect import Rect
 
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _WORD = re.compile(r"\S+")
 
 
@@ -61,7 +61,7 @@ def mostly(trait: Trait, lines: Sequence[Line], share: float = 0.5) -> bool:
 
 
 def is_right_to_left(lines: Sequence[Line]) -> bool:
-    return 3 * sum(len(_RIGHT_TO_LEFT.findall(line.text)) for line in lines) > length(lines)
+    return 3 * sum(len(RIGHT_TO_LEFT.findall(line.text)) for line in lines) > length(lines)
 
 
 def usual_size(lines: Iterable[Line]) -> float:

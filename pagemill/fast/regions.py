@@ -10,7 +10,8 @@ from pagemill.fast.layout import predict_regions
 from pagemill.fast.order import reading_order
 from pagemill.fast.prose import join_code, refine_prose
 from pagemill.fast.region import Region
-from pagemill.fast.tables import find_tables
+from pagemill.fast.tables.find import Words, find_tables
+from pagemill.fast.tables.rules import Rules
 from pagemill.page_image import PageImage
 from pagemill.rect import Rect
 from pagemill.sources import Source
@@ -22,11 +23,12 @@ def find_regions(source: Source, page: PageImage, ink: Ink, lines: Sequence[Line
         return reading_order(with_figures([], ink, em=page.page.width / 60))
     with open_canvas(source, page, lines) as canvas:
         predicted = predict_regions(canvas)
-        tables = find_tables(canvas)
+    em = usual_size(lines)
+    tables = find_tables(predicted, Rules.of(page, lines, em), Words(source, page.page, lines), em)
     for region in predicted:
         if region.type is BlockType.TABLE:
             region.type = BlockType.TEXT
-    regions = with_figures(_share_out(lines, tables, predicted), ink, usual_size(lines))
+    regions = with_figures(_share_out(lines, tables, predicted), ink, em)
     backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
     return join_code(reading_order(refine_prose(regions, page.page.height), right_to_left=backwards))
 

@@ -2,25 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
+from pagemill.pdf.bidi import logical_text
 from pagemill.pdf.garble import UNMAPPED, is_garbled
-from pagemill.pdf.spans import Span, is_bold, is_math_font, is_mathematics, is_monospaced, is_painted, line_text
+from pagemill.pdf.spans import (
+    Span,
+    is_bold,
+    is_math_font,
+    is_mathematics,
+    is_monospaced,
+    is_painted,
+    normalised,
+    written,
+)
 from pagemill.rect import Rect
 from pagemill.text_layer import Anchor, TextLayer
-from pagemill.text_line import Line, Trait
+from pagemill.text_line import RIGHT_TO_LEFT, Line, Trait
 
-_FLAGS = pymupdf.TEXT_ACCURATE_BBOXES | pymupdf.TEXT_MEDIABOX_CLIP
+Raw = dict[str, Any]
+"""A line as MuPDF describes it."""
 
 
 def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer:
     """`drawing` is the page's display list, which holds its filled form fields too."""
     sheet = Rect(*page.rect)
-    text = pymupdf.TextPage(drawing.get_textpage(_FLAGS))
-    found = [line for block in text.extractDICT()["blocks"] for line in block.get("lines", ())]
+    text = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_ACCURATE_BBOXES | pymupdf.TEXT_MEDIABOX_CLIP))
+    found = [line for block in text.extractDICT()["blocks"] for line in block["lines"]]
+    if any(RIGHT_TO_LEFT.search(span["text"]) for line in found for span in line["spans"]):
+        found = _with_glyphs(drawing)
     garbled = _garbled_fonts([span for line in found for span in line["spans"]])
     buried = Trait.HIDDEN if found and _is_painted_over(drawing, sheet) else Trait(0)
     lines = [line for raw in found if (line := _line(raw, garbled, buried)) and sheet.holds(line.rect)]
@@ -29,55 +44,85 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     )
 
 
+def extract_words(page: pymupdf.Page) -> TextLayer:
+    """A layer in which each word is a line, as a table needs. This takes several times as long."""
+    words = [
+        word
+        for raw in _with_glyphs(page.get_displaylist())
+        for part in _split(raw)
+        if (word := _line(part, set(), Trait(0)))
+    ]
+    return TextLayer.model_construct(width=page.rect.width, height=page.rect.height, lines=tuple(_once(words)))
+
+
+def _with_glyphs(drawing: pymupdf.DisplayList) -> list[Raw]:
+    """Each glyph's box is as wide as its advance."""
+    text = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP))
+    found = [line for block in text.extractRAWDICT()["blocks"] for line in block["lines"]]
+    for span in (span for line in found for span in line["spans"]):
+        span["text"] = "".join(character["c"] for character in span["chars"])
+    return found
+
+
+def _split(raw: Raw) -> Iterator[Raw]:
+    """At each space."""
+    glyphs = [(span, character) for span in raw["spans"] for character in span["chars"]]
+    for is_space, run in groupby(glyphs, key=lambda glyph: glyph[1]["c"].isspace()):
+        if not is_space:
+            word = list(run)
+            parts = [(span, [character for _, character in part]) for span, part in groupby(word, key=itemgetter(0))]
+            spans = [{**span, "chars": part, "text": "".join(map(itemgetter("c"), part))} for span, part in parts]
+            yield {**raw, "spans": spans, "bbox": Rect.around(character["bbox"] for _, character in word)}
+
+
 def _garbled_fonts(spans: list[Span]) -> set[str]:
-    written = defaultdict(list)
+    by_font = defaultdict(list)
     for span in spans:
-        written[span["font"]].append(span["text"])
+        by_font[span["font"]].append(span["text"])
     return {
         font
-        for font, texts in written.items()
+        for font, texts in by_font.items()
         if not is_math_font(font) and "dings" not in font.lower() and is_garbled(" ".join(texts))
     }
 
 
-def _line(raw: dict[str, Any], garbled: set[str], traits: Trait) -> Line | None:
+def _line(raw: Raw, garbled: set[str], traits: Trait) -> Line | None:
     spans: list[Span] = [span for span in raw["spans"] if span["text"].strip() and span["size"] > 0]
     if not spans:
         return None
-    largest = max(span["size"] for span in spans)
-    total = sum(len(span["text"]) for span in spans)
+    largest, total = max(span["size"] for span in spans), sum(len(span["text"]) for span in spans)
     # The longest span, unless it is an index or an exponent of a short one.
     main = max(spans, key=lambda span: (total < 12 and span["size"] == largest, len(span["text"])))
     across, down = raw["dir"]
     turn = (0 if across > 0 else 180) if abs(across) >= abs(down) else (270 if down > 0 else 90)
-    text = (
-        line_text(raw["spans"], main)
-        if turn == 0
-        else "".join(line_text([span], span) + " " * span["text"].endswith(" ") for span in raw["spans"]).rstrip()
-    )
-    if not text.strip():
-        return None
     if raw["wmode"]:
         traits, turn = traits | Trait.VERTICAL, (turn + 90) % 360
-    if sum(len(span["text"]) for span in spans if is_bold(span)) > 0.7 * total:
-        traits |= Trait.BOLD
-    if sum(len(span["text"]) for span in spans if is_monospaced(span)) > 0.7 * total:
-        traits |= Trait.MONOSPACED
-    if any(is_mathematics(span, main if turn == 0 else span) for span in spans):
-        traits |= Trait.MATHEMATICS
-    if any(span["font"] in garbled for span in spans):
-        traits |= Trait.GARBLED
-    if not is_painted(main):
-        traits |= Trait.HIDDEN
-    text, gaps = UNMAPPED.subn("\ufffd", text)
-    if gaps:
-        traits |= Trait.GAPPY
+    is_level = turn == 0 and not raw["wmode"]
+    text = "".join(written(span, main if is_level else span) for span in raw["spans"])
+    if is_level and RIGHT_TO_LEFT.search(text):
+        text = logical_text([character for span in spans for character in span["chars"]], main["size"])
+    text, gaps = UNMAPPED.subn("\ufffd", normalised(text))
+    if not text.strip():
+        return None
+    signs = {
+        Trait.BOLD: sum(len(span["text"]) for span in spans if is_bold(span)) > 0.7 * total,
+        Trait.MONOSPACED: sum(len(span["text"]) for span in spans if is_monospaced(span)) > 0.7 * total,
+        Trait.MATHEMATICS: any(is_mathematics(span, main if is_level else span) for span in spans),
+        Trait.GARBLED: any(span["font"] in garbled for span in spans),
+        Trait.HIDDEN: not is_painted(main),
+        Trait.GAPPY: gaps > 0,
+    }
+    traits |= sum(trait for trait, holds in signs.items() if holds)
+    return Line(_rect(raw, main, is_level), text, round(main["size"], 2), traits, turn)
+
+
+def _rect(raw: Raw, main: Span, is_level: bool) -> Rect:
     x0, y0, x1, y1 = raw["bbox"]
-    if turn == 0 and not raw["wmode"]:
-        # The box is tight around the ink, so a row of dots or an unpainted line would have no height.
-        y0, y1 = min(y0, main["origin"][1] - 0.7 * main["size"]), max(y1, main["origin"][1] + 0.15 * main["size"])
-    rect = Rect(round(x0, 1), round(y0, 1), round(max(x1, x0 + 0.2), 1), round(max(y1, y0 + 0.2), 1))
-    return Line(rect, text, round(main["size"], 2), traits, turn)
+    if is_level and abs(raw["dir"][1]) < 0.05:
+        # A box tight around a row of dots would have no height, and one from the font's metrics may have too much.
+        top, bottom = main["origin"][1] - 0.75 * main["size"], main["origin"][1] + 0.2 * main["size"]
+        y0, y1 = (top, bottom) if "chars" in main else (min(y0, top), max(y1, bottom))
+    return Rect(round(x0, 1), round(y0, 1), round(max(x1, x0 + 0.2), 1), round(max(y1, y0 + 0.2), 1))
 
 
 def _once(lines: list[Line]) -> Iterator[Line]:

@@ -2,14 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from typing import TypedDict
 
 import pymupdf
 
 
+class Character(TypedDict):
+    c: str
+    bbox: tuple[float, float, float, float]
+
+
 class Span(TypedDict):
     text: str
+    chars: list[Character]
+    """Only where the page was extracted glyph by glyph."""
     font: str
     size: float
     flags: int
@@ -53,17 +59,8 @@ _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 _UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
 
 
-def line_text(spans: Sequence[Span], main: Span) -> str:
-    """`main` is the span that sets the line's size and baseline."""
-    text = "".join(_span_text(span, main) for span in spans).rstrip()
-    if text.isascii():
-        return text
-    text = _PRESENTATION.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", text))
-    text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
-    return unicodedata.normalize("NFC", text).replace("\xad", "-").rstrip()
-
-
-def _span_text(span: Span, main: Span) -> str:
+def written(span: Span, main: Span) -> str:
+    """What the span says. `main` is the one that sets its line's size and baseline."""
     text = span["text"]
     if _shift(span, main) < -0.2 and _NUMBER.fullmatch(text):
         # Otherwise a footnote's mark or an exponent would become part of the number before it.
@@ -73,9 +70,18 @@ def _span_text(span: Span, main: Span) -> str:
     return text.translate(_SYMBOL) if "symbol" in span["font"].lower() else text
 
 
+def normalised(text: str) -> str:
+    if text.isascii():
+        return text.rstrip()
+    text = _PRESENTATION.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", text))
+    text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
+    return unicodedata.normalize("NFC", text).replace("\xad", "-").rstrip()
+
+
 def _shift(span: Span, main: Span) -> float:
     """How far smaller type lies below the baseline, in ems."""
-    return (span["origin"][1] - main["origin"][1]) / main["size"] if span["size"] < 0.85 * main["size"] else 0.0
+    drop = (span["origin"][1] - main["origin"][1]) / main["size"]
+    return drop if span["size"] < 0.85 * main["size"] and abs(drop) < 0.7 else 0.0
 
 
 def is_bold(span: Span) -> bool:
@@ -97,6 +103,6 @@ def is_math_font(font: str) -> bool:
 
 def is_mathematics(span: Span, main: Span) -> bool:
     """Whether plain text would lose something that LaTeX keeps."""
-    if is_math_font(span["font"]) and _PROSE_SIGNS.sub("", _span_text(span, main)):
+    if is_math_font(span["font"]) and _PROSE_SIGNS.sub("", written(span, main)):
         return True
-    return bool(_MATH_SIGNS.search(span["text"])) or (0.1 < _shift(span, main) < 0.6 and not span["text"].isspace())
+    return bool(_MATH_SIGNS.search(span["text"])) or (_shift(span, main) > 0.1 and not span["text"].isspace())

@@ -9,7 +9,7 @@ from PIL import Image
 from pagemill.blocks import Notice, Page
 from pagemill.errors import BadInput
 from pagemill.page_image import PageImage
-from pagemill.pdf.layer import extract_layer
+from pagemill.pdf.layer import extract_layer, extract_words
 from pagemill.source_info import Bookmark, SourceInfo, SourceKind
 from pagemill.sources.source import DPI, Source, render_size
 from pagemill.text_layer import TextLayer
@@ -56,6 +56,9 @@ class PdfSource(Source):
         image = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
         described = Page(number=number, width=round(width, 2), height=round(height, 2), warnings=warnings)
         return PageImage(described, image, layer)
+
+    def words(self, number: int) -> TextLayer:
+        return extract_words(self.document[number - 1])
 
     def close(self) -> None:
         if not self.document.is_closed:

@@ -10,6 +10,7 @@ from PIL import Image
 from pagemill.errors import NotFound
 from pagemill.page_image import PageImage
 from pagemill.source_info import SourceInfo
+from pagemill.text_layer import TextLayer
 
 DPI = 200
 _LONG_EDGE = (1400, 3500)
@@ -34,6 +35,10 @@ class Source(ABC):
     @abstractmethod
     def render(self, number: int, max_pixels: int, *, with_layer: bool = True) -> PageImage:
         """The page as a viewer displays it, which may be sideways."""
+
+    def words(self, number: int) -> TextLayer:
+        """The text layer of the page as displayed, word by word."""
+        return TextLayer()
 
     @abstractmethod
     def close(self) -> None: ...

@@ -1,0 +1,113 @@
+"""Deciding which parts of a page are tables."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pagemill.blocks import BlockType, Page
+from pagemill.fast.region import Region
+from pagemill.fast.tables.grid import table_rows
+from pagemill.fast.tables.rules import Rules, between, coverage
+from pagemill.rect import Rect
+from pagemill.sources import Source
+from pagemill.tables import Row, column_count
+from pagemill.text_line import Line, Trait, length
+
+
+class Words:
+    """The words of a page's lines, extracted when first needed."""
+
+    def __init__(self, source: Source, page: Page, lines: Sequence[Line]) -> None:
+        self._source, self._page, self.lines = source, page, lines
+
+    @cached_property
+    def _exact(self) -> Sequence[Line]:
+        return self._source.words(self._page.number).turned(self._page.rotation).lines
+
+    def inside(self, rect: Rect) -> list[Line]:
+        lines = [line for line in self.lines if line.rect.share_in(rect)]
+        written = [line.rect.grown(1, 1) for line in lines if Trait.OCR not in line.traits]
+        exact = [word for word in self._exact if any(line.holds(word.rect) for line in written)] if written else []
+        read = [
+            word for line in lines if Trait.OCR in line.traits for word in (line.words() if line.is_level else [line])
+        ]
+        return [word for word in (*exact, *read) if rect.holds(word.rect)]
+
+
+def find_tables(predicted: Sequence[Region], rules: Rules, words: Words, em: float) -> list[Region]:
+    lines = words.lines
+    guesses = _joined([region.rect for region in predicted if region.type is BlockType.TABLE])
+    figures = [region.rect for region in predicted if region.type is BlockType.FIGURE]
+    tables: list[Region] = []
+
+    def add(rect: Rect, least_filled: float) -> None:
+        free = [word for word in words.inside(rect) if not any(t.rect.holds(word.rect) for t in tables)]
+        rows = table_rows(free, rules.inside(rect.grown(1, 1)))
+        if len(rows) >= 2 and _filled(rows) >= least_filled:
+            tables.append(Region(BlockType.TABLE, rect, rows=rows))
+
+    for lattice in sorted(rules.lattices(em), key=lambda rect: rect.area):
+        if sum(lattice.holds(line.rect) for line in lines) < 3:
+            continue
+        around = [guess for guess in guesses if guess.share_in(lattice) > 0.3 or lattice.share_in(guess) > 0.3]
+        if not around:
+            # A chart has a lattice too, with little in it.
+            add(lattice, 0.7 if any(figure.share_in(lattice) > 0.3 for figure in figures) else 0.3)
+        elif _is_whole_table(lattice, around, lines, em):
+            add(lattice, 0)
+    for guess in guesses:
+        rest = [line for line in lines if guess.holds(line.rect) and not any(t.rect.holds(line.rect) for t in tables)]
+        if len(rest) >= 4:
+            add(_fitted(Rect.around(line.rect for line in rest), rules, lines, predicted, em), 0)
+    return tables
+
+
+def _filled(rows: Sequence[Row]) -> float:
+    return (
+        sum(cell.rowspan * cell.colspan for row in rows for cell in row if cell.text) / len(rows) / column_count(rows)
+    )
+
+
+def _joined(rects: list[Rect]) -> list[Rect]:
+    joined: list[Rect] = []
+    for rect in sorted(rects, key=lambda rect: -rect.area):
+        touching = [other for other in joined if rect.share_in(other) > 0.05]
+        joined = [*(other for other in joined if other not in touching), Rect.around([rect, *touching])]
+    return joined
+
+
+def _is_whole_table(lattice: Rect, guesses: list[Rect], lines: Sequence[Line], em: float) -> bool:
+    """Some tables rule only their header, or only their numbers."""
+    outside = [line for line in lines if any(g.holds(line.rect) for g in guesses) and not lattice.holds(line.rect)]
+    beside = [
+        line for line in outside if lattice.y0 < line.rect.y < lattice.y1 and line.rect.shared_width(lattice) > -8 * em
+    ]
+    is_header = lattice.height < 6 * em and sum(line.rect.y > lattice.y1 for line in outside) > 8
+    return len(beside) < 3 and not is_header
+
+
+def _fitted(rect: Rect, rules: Rules, lines: Sequence[Line], predicted: Sequence[Region], em: float) -> Rect:
+    """The model is often a line out. Rules across the whole table show where it really begins and ends."""
+    across = sorted(
+        {
+            rule.at
+            for rule in between(rules.level, rect.y0 - 4 * em, rect.y1 + 2 * em)
+            if coverage(between(rules.level, rule.at, rule.at), rect.x0, rect.x1) > 0.9
+        }
+    )
+
+    def stretch(top: float, bottom: float) -> list[Line]:
+        return [line for line in lines if top < line.rect.y < bottom and line.rect.shared_width(rect) > 0]
+
+    top, bottom = rect.y0, rect.y1
+    captions = [region.rect for region in predicted if region.type is BlockType.CAPTION]
+    if above := [y for y in across if y < top]:
+        missed = stretch(above[-1], top)
+        if all(line.rect.width < 0.6 * rect.width and not any(c.holds(line.rect) for c in captions) for line in missed):
+            top = above[-1]
+    if len(across) >= 2 and rect.y < across[-1] < bottom:
+        notes = stretch(across[-1], bottom)
+        if length(notes) > 25 * len(notes) and all(line.rect.x0 < rect.x0 + 3 * em for line in notes):
+            bottom = across[-1]
+    elif below := [y for y in across if y > bottom]:
+        bottom = below[0] if not stretch(bottom, below[0]) else bottom
+    return Rect(rect.x0, top, rect.x1, bottom)

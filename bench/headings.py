@@ -43,7 +43,7 @@ class HeadingScore:
 def read_fast(path: Path) -> list[Page]:
     with open_source(path) as source:
         numbers = range(1, source.info.page_count + 1)
-        return [read_page(source, number, _FAST, Settings().max_pixels).page for number in numbers]
+        return [read_page(source, number, _FAST, Settings().max_page_pixels).page for number in numbers]
 
 
 def score(name: str, pages: list[Page], source: SourceInfo) -> HeadingScore:

@@ -25,19 +25,20 @@ _SUFFIXES = frozenset({"er", "ers", "est", "ly", "ing", "ings", "ed", "en", "ene
 def join_lines(lines: Iterable[str]) -> str:
     """One paragraph from its lines: words broken by a hyphen are mended, and Chinese gets no spaces."""
     pieces: list[str] = []
+    tail = ""  # An address may have begun several lines back.
     for line in filter(None, map(str.strip, lines)):
         if pieces:
-            pieces[-1] = _leading_into(pieces[-1], line)
+            pieces[-1] = _leading_into(pieces[-1], (tail + pieces[-1]).rsplit(maxsplit=1)[-1], line)
+            tail = (tail + pieces[-1])[-200:]
         pieces.append(line)
     return "".join(pieces).replace(_SOFT_HYPHEN, "")
 
 
-def _leading_into(line: str, following: str) -> str:
-    """`line` with the ending that it needs before `following`."""
+def _leading_into(line: str, word: str, following: str) -> str:
+    """`line`, whose last word is `word`, with the ending that it needs before `following`."""
     last = line[-1]
     if last == _SOFT_HYPHEN or _UNSPACED.match(last) or _UNSPACED.match(following):
         return line
-    word = line.rsplit(maxsplit=1)[-1]
     if len(word) > 1 and last in _HYPHENS:
         return line[:-1] + _hyphen(word, following)
     if len(word) > 1 and (last in "–—" or (last in "/_=" and _ADDRESS.search(word) and not following[0].isupper())):

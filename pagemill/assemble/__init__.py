@@ -7,11 +7,12 @@ pages show, and `flow` does the joining whenever a format is written.
 import time
 from collections.abc import Iterable, Iterator
 
-from pagemill.assemble.captions import mark_captions
 from pagemill.assemble.headings import mark_headings
 from pagemill.assemble.joins import mark_joins
 from pagemill.assemble.lists import mark_lists
+from pagemill.assemble.notes import mark_notes
 from pagemill.assemble.running import mark_running
+from pagemill.assemble.sizes import body_size
 from pagemill.blocks import Notice, Page
 from pagemill.document import Document
 from pagemill.options import Options
@@ -24,8 +25,9 @@ def assemble(pages: Iterable[Page], *, filename: str, options: Options, source: 
     started = time.perf_counter()
     # An Office file states its own structure.
     if not source.kind.is_office:
-        ordered = [mark_captions(page) for page in mark_running(ordered)]
-        ordered = list(mark_lists(mark_joins(mark_headings(ordered, source.bookmarks))))
+        body = body_size(ordered)
+        ordered = [mark_notes(page, body) for page in mark_running(ordered, body)]
+        ordered = list(mark_lists(mark_joins(mark_headings(ordered, source.bookmarks, body))))
     share = {"assembly": (time.perf_counter() - started) / max(len(ordered), 1)}
     return Document(
         filename=filename,

@@ -103,4 +103,7 @@ def reading_flow(document: Document, *, keep_headers: bool = False) -> Iterator[
                 flow.append(latest[family(block)])
             latest[family(block)].append(Part(page.number, block))
     for entry in flow:
-        yield entry if isinstance(entry, PageStart) else Element(tuple(entry))
+        if isinstance(entry, PageStart):
+            yield entry
+        elif (element := Element(tuple(entry))).type is not BlockType.TABLE or element.rows:
+            yield element

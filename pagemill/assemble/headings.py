@@ -6,18 +6,17 @@ from collections.abc import Sequence
 from pagemill.assemble.bookmarks import match_bookmarks
 from pagemill.assemble.numbering import Scheme, read_number
 from pagemill.assemble.outline import Heading, heading_levels
-from pagemill.assemble.sizes import body_size, is_exact, size_ratio, type_size
+from pagemill.assemble.paragraphs import is_contents_line
+from pagemill.assemble.sizes import is_exact, size_ratio, type_size
 from pagemill.blocks import Block, BlockType, Page
 from pagemill.source_info import Bookmark
 from pagemill.text import join_lines, width_in_ems
 
 _LONGEST = 125
 """In ems."""
-_CONTENTS_LINE = re.compile(r"(?:[.·…]\s?){4}\s*\w{1,5}$")
 
 
-def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark]) -> list[Page]:
-    body = body_size(pages)
+def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark], body: float | None) -> list[Page]:
     bookmarked = {(at, index): max(mark.level, 1) for at, index, mark in match_bookmarks(pages, bookmarks)}
     blocks = [list(page.blocks) for page in pages]
     # Each heading's page, and its blocks there: "Chapter 1" and the title under it are one heading.
@@ -41,6 +40,7 @@ def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark]) -> list[
             exact=is_exact(last),
             bold=last.bold,
             bookmarked=bookmarked.get((at, indexes[0])) or bookmarked.get((at, indexes[-1])),
+            empty=any(block.type is BlockType.HEADING for block in page.blocks[indexes[-1] + 1 : indexes[-1] + 2]),
             suggested=last.level if last.type is BlockType.HEADING else None,
         )
 
@@ -56,16 +56,16 @@ def _is_heading(block: Block, body: float | None) -> bool:
     if block.type not in (BlockType.HEADING, BlockType.TEXT, BlockType.LIST_ITEM) or len(block.text) > 2 * _LONGEST:
         return False
     text = block.text.strip()
-    if width_in_ems(text) > _LONGEST or not any(map(str.isalnum, text)) or _CONTENTS_LINE.search(text):
+    if width_in_ems(text) > _LONGEST or not any(map(str.isalnum, text)) or is_contents_line(text):
         return False
+    number, size = read_number(text), size_ratio(block, body)
     if block.type is BlockType.HEADING:
-        return True
+        like_body = is_exact(block) and size == 1 and not block.bold and not number and not text.isupper()
+        return not (like_body and re.search(r"=|[,;:，；：。]$", text))
     # The reader missed it, so it needs both a number and type of its own. A last number is a line of the contents.
-    number = read_number(text)
     if not number or width_in_ems(text) > 40 or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title):
         return False
     unmistakable = number.depth > 1 or number.scheme <= Scheme.CHINESE
-    size = size_ratio(block, body)
     return (size > 1.1 and (block.bold or unmistakable)) or (size >= 1 and block.bold and unmistakable)
 
 

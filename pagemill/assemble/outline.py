@@ -23,6 +23,11 @@ _MAIN_SECTION = re.compile(
     r"|(?:appendix|appendices|annex|anhang)(?:\s+\w{1,4}\b(?!\.\d).*)?|附\s*录(?!.*\.\d).*",
     re.IGNORECASE,
 )
+_SECTION_OF_A_PAPER = re.compile(
+    r"introduction|background|related work|(?:materials? and )?methods|results(?: and discussion)?|discussion"
+    r"|conclusions?|引\s*言|方\s*法|结\s*果|讨\s*论|结\s*论",
+    re.IGNORECASE,
+)
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value", bound=Hashable)
 
@@ -35,6 +40,8 @@ class Heading:
     exact: bool
     """The size is the font's own, and not a guess."""
     bold: bool
+    empty: bool
+    """Another heading follows it at once."""
     bookmarked: int | None
     """The level of its bookmark."""
     suggested: int | None
@@ -54,9 +61,8 @@ def heading_levels(headings: Sequence[Heading], page_count: int) -> list[int]:
     numbers = _without_strays(read_numbers([heading.text for heading in headings]), headings, styles)
     numbered = _numbered_levels(numbers, headings, styles)
     anchors = [heading.bookmarked or level for heading, level in zip(headings, numbered, strict=True)]
+    anchors = _extended(anchors, headings, styles) if any(anchors) else _named_sections(headings, styles)
     anchored = any(anchors)
-    if anchored:
-        anchors = _extended(anchors, headings, styles)
     anchors = [anchor or heading.suggested for anchor, heading in zip(anchors, headings, strict=True)]
     titles = _title_styles(headings, styles) if anchored or page_count > _SHORT_DOCUMENT else set()
     return _placed(anchors, styles, titles)
@@ -149,6 +155,16 @@ def _extended(anchors: list[int | None], headings: Sequence[Heading], styles: li
         return top if _MAIN_SECTION.fullmatch(heading.text) else None
 
     return [anchor or level(heading, style) for anchor, heading, style in zip(anchors, headings, styles, strict=True)]
+
+
+def _named_sections(headings: Sequence[Heading], styles: list[_Style]) -> list[int | None]:
+    """Anchor a paper's usual sections, if "Methods" with a like heading right under it shows that type is no guide."""
+    named = [bool(_SECTION_OF_A_PAPER.fullmatch(heading.text)) for heading in headings]
+    alike = any(named[at] and headings[at].empty and one == other for at, (one, other) in enumerate(pairwise(styles)))
+    return [
+        1 if alike and (is_named or _MAIN_SECTION.fullmatch(heading.text)) else None
+        for heading, is_named in zip(headings, named, strict=True)
+    ]
 
 
 def _title_styles(headings: Sequence[Heading], styles: list[_Style]) -> set[_Style]:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from pagemill.assemble.flow import RUNNING
 from pagemill.assemble.numbering import roman
-from pagemill.assemble.sizes import body_size, size_ratio
+from pagemill.assemble.sizes import is_exact, size_ratio
 from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType, Page
 from pagemill.text import letters
 
@@ -47,9 +47,8 @@ class _Candidate:
         return self.block.type in RUNNING
 
 
-def mark_running(pages: Sequence[Page]) -> list[Page]:
+def mark_running(pages: Sequence[Page], body: float | None) -> list[Page]:
     """Give the types header, footer and page_number to the blocks that are, and take them from the rest."""
-    body = body_size(pages)
     margins = [_candidates(page) for page in pages]
 
     def around(position: int, groups: Sequence[list[_Candidate]]) -> list[_Candidate]:
@@ -67,7 +66,7 @@ def mark_running(pages: Sequence[Page]) -> list[Page]:
             marks = [c for c in marks if _counts_pages(c, near) or (len(page.blocks) > 1 and _repeats(c, near))]
             if not _has_body(page, marks) and not near:
                 marks = []
-        marked.append(_retyped(page, marks))
+        marked.append(_retyped(page, marks, body))
     return marked
 
 
@@ -146,6 +145,9 @@ def _repeats(candidate: _Candidate, near: list[_Candidate]) -> list[_Candidate]:
     """Those with the same words at the same height, and with numbers that are the same or count the pages."""
 
     def alike(other: _Candidate) -> bool:
+        # A title is often repeated, smaller, as the header of the pages after it.
+        if size_ratio(candidate.block, other.block.font_size) > 1.15:
+            return False
         if not candidate.words and not candidate.numbers:
             return all(abs(a - b) < 0.01 for a, b in zip(candidate.block.bbox, other.block.bbox, strict=True))
         if other.words != candidate.words:
@@ -196,18 +198,25 @@ def _has_body(page: Page, marks: list[_Candidate]) -> bool:
     return sum(bool(block.image or block.text.strip()) for block in page.blocks) > len(marks)
 
 
-def _retyped(page: Page, marks: list[_Candidate]) -> Page:
+def _retyped(page: Page, marks: list[_Candidate], body: float | None) -> Page:
     types = {
         mark.index: BlockType.PAGE_NUMBER
         if mark.page_number is not None
         else (BlockType.FOOTER if mark.side == "bottom" else BlockType.HEADER)
         for mark in marks
     }
-    under_body = any(block.type not in RUNNING for block in page.blocks)
     blocks = list(page.blocks)
     for index, block in enumerate(blocks):
         if index not in types and block.type in RUNNING:
-            types[index] = BlockType.FOOTNOTE if under_body and block.bbox[1] > 0.5 else BlockType.TEXT
+            types[index] = _true_type(block, body)
         if types.get(index, block.type) is not block.type:
             blocks[index] = block.model_copy(update={"type": types[index], "level": None, "continues": False})
     return page.model_copy(update={"blocks": tuple(blocks)})
+
+
+def _true_type(block: Block, body: float | None) -> BlockType:
+    """Of a block that was wrongly labelled as running."""
+    if block.bbox[1] < 0.5:
+        return BlockType.HEADING if size_ratio(block, body) > 1.2 else BlockType.TEXT
+    set_as_body = is_exact(block) and size_ratio(block, body) >= 1 and not _NOTE_MARK.match(block.text)
+    return BlockType.TEXT if set_as_body else BlockType.FOOTNOTE

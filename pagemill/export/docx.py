@@ -159,8 +159,6 @@ class _Writer:
 
     def _table(self, element: Element) -> None:
         rows, columns = element.rows, column_count(element.rows)
-        if not columns:
-            return
         table = CT_Tbl.new_tbl(0, columns, _TEXT_WIDTH)
         table.tblStyle_val = "TableGrid"
         # Word wants a cell in every row that a tall one reaches, and none missing at a row's end.

@@ -21,14 +21,15 @@ _OPENS_BLOCK = re.compile(
     r"^(?=#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|~~~|=+[ \t]*$|(?:[*_][ \t]*){3,}$|(?=.*-)[-|: \t]+$)", re.MULTILINE
 )
 _OPENS_NUMBERED_LIST = re.compile(r"^(\d{1,9})(?=[.)](?:\s|$))", re.MULTILINE | re.ASCII)
-_LINK_DEFINITION = re.compile(r"\[(?:[^\\\]]|\\.)*\]:", re.DOTALL)
+_LINK_DEFINITION = re.compile(r"\[(?:[^\\\[\]]|\\.)*\]:", re.DOTALL)
 _LIVE_IN_LATEX = re.compile(rf"{_OPENS_TAG}|\](?=\()")
+_LITERAL = {"$": r"\$", "%": r"\%", "\\": r"\ {}"}
 
 
 def inline(spans: Sequence[Span]) -> str:
     """Markdown for the inside of a line, such as a heading or a cell."""
     plain = "".join(f"${span.text}$" if span.math else f"[{span.text}]" if span.url else span.text for span in spans)
-    paired = "".join(character for character in _PAIRS if character in plain and _could_pair(character, plain))
+    paired = _paired(plain.replace("\n", "<br>"))
     pieces: list[str] = []
     for span in spans:
         if span.math:
@@ -37,9 +38,9 @@ def inline(spans: Sequence[Span]) -> str:
             if pieces and pieces[-1].endswith("!"):
                 pieces[-1] = pieces[-1][:-1] + r"\!"
             address = re.sub(_ENTITY, "&amp;", span.url).replace("(", "%28").replace(")", "%29")
-            pieces.append(f"[{escape(span.text, paired + '[]')}]({address})")
+            pieces.append(f"[{_escape(span.text, paired + _stray_brackets(span.text))}]({address})")
         else:
-            pieces.append(escape(span.text, paired))
+            pieces.append(_escape(span.text, paired))
     return "".join(pieces)
 
 
@@ -49,7 +50,12 @@ def paragraph(spans: Sequence[Span]) -> str:
     return ("\\" if _LINK_DEFINITION.match(text) else "") + text.replace("\n", "  \n")
 
 
-def escape(text: str, characters: str) -> str:
+def description(text: str) -> str:
+    """Markdown for between a picture's brackets."""
+    return _escape(text, _paired(text) + _stray_brackets(text))
+
+
+def _escape(text: str, characters: str) -> str:
     """Escape what is never safe, and each of `characters`."""
     text = _ALWAYS.sub(lambda match: _ENTITIES.get(match[0], "\\" + match[0]), text)
     for character in characters:
@@ -69,10 +75,15 @@ def latex(source: str) -> str:
     return _LIVE_IN_LATEX.sub(r"\g<0> ", source).rstrip()
 
 
-_LITERAL = {"$": r"\$", "%": r"\%", "\\": r"\ {}"}
+def _paired(text: str) -> str:
+    """The characters of which one could open something in `text` and a later one close it."""
+    return "".join(
+        character
+        for character, (opener, closer) in _PAIRS.items()
+        if character in text and (opening := opener.search(text)) and closer.search(text, opening.end())
+    )
 
 
-def _could_pair(character: str, text: str) -> bool:
-    opener, closer = _PAIRS[character]
-    opening = opener.search(text)
-    return bool(opening and closer.search(text, opening.end()))
+def _stray_brackets(label: str) -> str:
+    """Brackets that match may stand in a label as they are."""
+    return "[]" if re.search(r"[\[\]]", re.sub(r"\[[^\[\]]*\]", "", label)) else ""

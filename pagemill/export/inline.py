@@ -31,8 +31,7 @@ def printable(text: str) -> str:
 
 def spans_of(element: Element, text: str | None = None) -> list[Span]:
     """The spans of an element's text, or of `text`, a part of it."""
-    lines = printable(element.text if text is None else text).split("\n")
-    return _spans("\n".join(filter(None, map(str.strip, lines))), element)
+    return _spans(_trimmed(element.text if text is None else text), element)
 
 
 def cell_spans(element: Element, rows: Sequence[Row]) -> Iterator[list[Span]]:
@@ -46,6 +45,10 @@ def cell_spans(element: Element, rows: Sequence[Row]) -> Iterator[list[Span]]:
             if text:
                 cell.append(Span(text, span.url, span.math))
     yield cell
+
+
+def _trimmed(text: str) -> str:
+    return "\n".join(filter(None, map(str.strip, printable(text).split("\n"))))
 
 
 def _spans(text: str, element: Element) -> list[Span]:
@@ -64,7 +67,7 @@ def _spans(text: str, element: Element) -> list[Span]:
 def _find_links(text: str, links: Sequence[Link]) -> Iterator[tuple[int, int, Span]]:
     position = 0
     for link in links:
-        url, label = _safe_url(link.url), printable(link.text).strip()
+        url, label = _safe_url(link.url), _trimmed(link.text)
         if not url or not label:
             continue
         # Joining two columns may have taken the hyphen off the label's end.

@@ -52,14 +52,13 @@ def _page_start(page: PageStart, marker: bool) -> str:
 def _element(element: Element) -> str:
     match element.type:
         case BlockType.FIGURE:
-            description = escaping.inline([Span(" ".join(printable(element.text).split()))])
-            description = description.replace("[", r"\[").replace("]", r"\]")
+            description = escaping.description(" ".join(printable(element.text).split()))
             return f"![{description}](images/{quote(element.image)})"
         case BlockType.HEADING:
             title = escaping.inline(spans_of(element)).replace("\n", " ")
             return "#" * element.heading_level + " " + re.sub(r"(?<!\S)#+$", r"\\\g<0>", title)
         case BlockType.TABLE:
-            return table(element, element.rows) if element.rows else ""
+            return table(element, element.rows)
         case BlockType.FORMULA:
             return f"$${escaping.latex(printable(element.text))}$$"
         case BlockType.CODE:

@@ -1,0 +1,138 @@
+import pytest
+
+from tests.support.blocks import BODY, LEFT, RIGHT, block, document, failed_page, figure, heading, markdown, page, table
+
+CUT = "Grain comes in by cart from the farms along the valley, where it has been grown for years, and flour goes out"
+
+
+def foot(text, **fields):
+    return block(text, top=0.8, height=0.1, **fields)
+
+
+def head(text, **fields):
+    return block(text, top=0.1, height=0.1, **fields)
+
+
+def paragraphs(*pages):
+    return markdown(document(*pages)).strip().split("\n\n")
+
+
+@pytest.mark.parametrize(
+    ("ending", "opening", "joined"),
+    [
+        (CUT, "by barge.", f"{CUT} by barge."),
+        (f"{CUT} to", "London by barge.", f"{CUT} to London by barge."),
+        (f"{CUT}, e.g.", "by barge.", f"{CUT}, e.g. by barge."),
+        ("It goes down-", "stream.", "It goes downstream."),
+        (
+            "磨坊建在河道最窄的地方，水车已经转了三百年，粮食从山",
+            "谷运来。",
+            "磨坊建在河道最窄的地方，水车已经转了三百年，粮食从山谷运来。",
+        ),
+    ],
+)
+def test_a_paragraph_joins_across_pages_and_columns(ending, opening, joined):
+    assert paragraphs([foot(ending)], [head(opening)]) == [joined]
+    assert paragraphs([foot(ending, across=LEFT), head(opening, across=RIGHT)]) == [joined]
+
+
+def test_the_json_keeps_each_part_on_its_own_page():
+    first, second = document([foot(CUT)], [head("by barge.")]).pages
+    assert [(b.text, b.continues) for b in first.blocks + second.blocks] == [(CUT, False), ("by barge.", True)]
+
+
+def test_what_interrupts_a_paragraph_follows_it():
+    first = [block("Mill", top=0.03), foot(CUT), block("¹ A note.", "footnote", top=0.91), block("1", top=0.95)]
+    second = [block("Mill", top=0.03), figure(top=0.1), block("Figure 1: Sun", top=0.3), block("by barge.")]
+    assert paragraphs(first, second) == [f"{CUT} by barge.", "¹ A note.", "![](images/p1-1.png)", "Figure 1: Sun"]
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([foot(f"{CUT}.")], [head("The barge is slow.")]),
+        ([foot(f"{CUT}.”¹²")], [head("iPhones are not sold.")]),
+        ([foot("Signed by the miller")], [head("The barge is slow.")]),
+        ([head(CUT)], [head("The barge is slow.")]),
+        ([foot(CUT)], [heading("Barges", top=0.05), head("slow as they are.")]),
+        ([foot(CUT)], [head("small print.", size=7)]),
+        ([foot(CUT, type="list_item")], [head("b) rye", type="list_item")]),
+    ],
+)
+def test_separate_paragraphs_stay_apart(above, below):
+    assert not any(b.continues for one in document(above, below).pages for b in one.blocks)
+
+
+def test_nothing_joins_over_a_page_that_failed_or_was_not_asked_for():
+    after = page(3, head("by barge.", continues=True))
+    assert paragraphs([foot(CUT)], after) == [CUT, "by barge."]
+    marker = "> Page 2 could not be read: The page is damaged."
+    assert paragraphs([foot(CUT)], failed_page(2), after) == [CUT, marker, "by barge."]
+
+
+def test_a_models_hint_is_followed_unless_a_heading_lies_between():
+    hinted = head("It is slow.", continues=True)
+    assert paragraphs([foot(BODY)], [hinted]) == [f"{BODY} It is slow."]
+    assert paragraphs([foot(BODY)], [heading("Barges", top=0.05), hinted]) == [BODY, "# Barges", "It is slow."]
+
+
+def test_list_items_code_and_footnotes_join_too():
+    assert paragraphs([foot(f"• {CUT}", type="list_item")], [head("by barge.")]) == [f"- {CUT} by barge."]
+    assert paragraphs([foot("if a:", type="code")], [head("    b()", type="code")]) == ["```\nif a:\n    b()\n```"]
+    notes = [[head(BODY), foot(text, type="footnote")] for text in ("¹ Weighed at", "the gate.")]
+    assert paragraphs(*notes) == [BODY, "¹ Weighed at the gate.", BODY]
+
+
+HEADER = ["Farm", "Sacks", "Price"]
+
+
+def rows(start, count=4):
+    return [[f"Farm {n}", str(n * 10), f"{n}.50"] for n in range(start, start + count)]
+
+
+def tables(*pages):
+    found = [text.splitlines() for text in paragraphs(*pages) if text.startswith("|")]
+    return [[line.strip("| ").split(" | ") for line in lines if "---" not in line] for lines in found]
+
+
+@pytest.mark.parametrize("repeated", [[HEADER], []])
+def test_a_long_table_becomes_one_with_each_row_once(repeated):
+    pages = [[table([HEADER, *rows(1)])], *([table([*repeated, *rows(n)])] for n in (5, 9))]
+    assert tables(*pages) == [[HEADER, *rows(1, 12)]]
+
+
+def test_a_data_row_that_happens_to_repeat_is_kept():
+    assert tables([table([HEADER, *rows(1)])], [table([HEADER, *rows(1)])]) == [[HEADER, *rows(1), *rows(1)]]
+
+
+def test_a_header_of_two_rows_is_dropped_whole():
+    header = '<tr><td rowspan="2">Farm</td><td colspan="2">Sacks</td></tr><tr><td>In</td><td>Out</td></tr>'
+    first, second = (f"<tr><td>Hill</td><td>{n}</td><td>{n}</td></tr>" for n in (1, 2))
+    assert paragraphs([table(header + first)], [table(header + second)]) == [f"<table>{header}{first}{second}</table>"]
+
+
+def test_words_that_only_say_continued_are_left_out():
+    first = [table([HEADER, *rows(1)]), block("Continued on next page", top=0.9)]
+    second = [block("Table 1 (continued)", "caption", top=0.08), table(rows(5))]
+    assert tables(first, second) == [[HEADER, *rows(1, 8)]]
+    assert "ontinued" not in markdown(document(first, second))
+
+
+@pytest.mark.parametrize(
+    "following",
+    [
+        [table([["Barge", "Tons", "Crew"], *rows(5)])],
+        [table([["", "2023", "2024"], *rows(5)])],
+        [table([row[:2] for row in rows(5)])],
+        [table([["Ann", "Bo", "Cy"], ["Di", "Ed", "Flo"]])],
+        [table(rows(5), across=(0.1, 0.5))],
+        [block("Table 2: Last year", top=0.08), table([HEADER, *rows(5)])],
+        [heading("Last year", top=0.08), table([HEADER, *rows(5)])],
+    ],
+)
+def test_tables_that_differ_stay_apart(following):
+    assert len(tables([table([HEADER, *rows(1)])], following)) == 2
+
+
+def test_a_table_that_left_room_on_its_page_had_ended():
+    assert len(tables([table([HEADER, *rows(1)], height=0.2)], [table(rows(5))])) == 2

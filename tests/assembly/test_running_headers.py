@@ -1,0 +1,101 @@
+import pytest
+
+from pagemill.blocks import WHOLE_PAGE
+from tests.support.blocks import BODY, block, body, document, figure, heading, markdown
+
+
+def top(text, type="text", **fields):
+    return block(text, type, top=0.04, **fields)
+
+
+def bottom(text, type="text", **fields):
+    return block(text, type, top=0.94, **fields)
+
+
+def kept(*pages):
+    """What the Markdown holds besides the pages' bodies."""
+    return [line for line in markdown(document(*pages)).splitlines() if line and line != BODY]
+
+
+def test_repeated_lines_leave_the_markdown_and_stay_in_the_json():
+    result = document(*([top("Annual report"), body(), bottom("Mill & Co"), bottom(str(n))] for n in (11, 12, 13)))
+    assert markdown(result) == "\n\n".join([BODY] * 3) + "\n"
+    assert [b.type for b in result.pages[1].blocks] == ["header", "text", "footer", "page_number"]
+    assert markdown(result, keep_headers=True).startswith(f"Annual report\n\n{BODY}\n\nMill & Co\n\n11\n")
+
+
+@pytest.mark.parametrize("form", ["{}", "- {} -", "Page {} of 9", "第 {} 页 共 9 页", "{}/9", "Mill report, 2024 | {}"])
+def test_page_numbers_in_their_usual_forms(form):
+    assert kept(*([body(), bottom(form.format(n))] for n in (4, 5, 6))) == []
+
+
+def test_roman_page_numbers_and_one_taken_for_a_heading():
+    assert kept([body(), bottom("iii")], [body(), bottom("iv", "heading")], [body(), bottom("v")]) == []
+
+
+def test_left_and_right_pages_have_their_own_headers():
+    assert kept(*([top("The miller" if n % 2 else "The mill"), body()] for n in range(4))) == []
+
+
+def test_the_header_of_a_one_page_section_goes_with_the_others():
+    titles = ["Grain", "Grain", "Flour", "Bread", "Bread"]
+    assert kept(*([top(title, "header"), body()] for title in titles)) == []
+
+
+def test_ocr_need_not_read_a_header_the_same_way_twice():
+    lines = ["Report of the Valley Milling Company", "Report of the Vailey Milling Company"]
+    assert kept(*([top(line, "header", source="ocr"), body()] for line in lines)) == []
+
+
+def test_a_logo_on_every_page_is_a_header():
+    assert kept(*([figure(f"p{n}-1.png", top=0.02, height=0.05), body()] for n in (1, 2, 3))) == []
+
+
+def test_pages_with_no_boxes_are_compared_by_their_first_and_last_blocks():
+    def boxless(*texts):
+        return [block(text, bbox=WHOLE_PAGE, size=None, source="model") for text in texts]
+
+    notes = ["Wheat.", "Rye.", "Oats."]
+    assert kept(*(boxless("Annual report", note, BODY, str(n)) for n, note in enumerate(notes, 7))) == notes
+
+
+def test_a_label_alone_removes_nothing():
+    first = [top("Dear Miller,", "header"), body(), bottom("Sent by barge", "footer")]
+    assert kept(first, [body()], [body()]) == ["Dear Miller,", "Sent by barge"]
+    assert kept(first) == ["Dear Miller,", "Sent by barge"]
+
+
+@pytest.mark.parametrize("label", ["footer", "footnote", "text"])
+def test_footnotes_stay_even_when_they_count_along_with_the_pages(label):
+    assert kept(*([body(), bottom(f"{n} Ibid.", label)] for n in (1, 2, 3, 4, 5))) == [
+        f"{n} Ibid." for n in range(1, 6)
+    ]
+
+
+@pytest.mark.parametrize("label", ["header", "text"])
+@pytest.mark.parametrize("lines", [["Sheet 1", "Sheet 2", "Sheet 3"], ["Same", "Same", "Same"], ["1", "2", "3"], ["7"]])
+def test_a_pages_only_line_stays(lines, label):
+    assert kept(*([top(line, label)] for line in lines)) == lines
+
+
+def test_a_blank_page_of_a_book_loses_its_header_but_a_lone_line_in_its_place_stays():
+    full = [[top("The mill"), body(), bottom(str(n))] for n in (1, 2)]
+    assert kept(*full, [top("The mill"), bottom("3")], [top("The end", "header"), bottom("4")]) == ["The end"]
+
+
+def test_titles_at_the_top_of_each_page_are_not_headers():
+    assert kept(*([heading(f"Chapter {n}", top=0.05), body()] for n in (1, 2, 3))) == [
+        f"# Chapter {n}" for n in (1, 2, 3)
+    ]
+    assert kept(*([heading("Results", 28, top=0.05), body()] for _ in range(3))) == ["# Results"] * 3
+
+
+def test_numbers_that_do_not_count_pages_are_content():
+    lines = ["Invoice 5017", "Invoice 3202", "Invoice 8844"]
+    assert kept(*([top(line), body()] for line in lines)) == lines
+    assert kept([body(), bottom("2024", "footer")], [body(), bottom("350")]) == ["2024", "350"]
+
+
+def test_a_repeated_line_under_the_start_of_the_body_stays():
+    pages = [[top(name), block("Dear customer", top=0.06), body()] for name in ("Ann", "Bo", "Cy")]
+    assert kept(*pages).count("Dear customer") == 3

@@ -1,0 +1,93 @@
+"""List, watch, stop, redo and erase documents."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from pydantic import BeforeValidator, Field
+from sse_starlette import EventSourceResponse, ServerSentEvent
+
+from pagemill.errors import NotFound, Unavailable
+from pagemill.status import DocumentList, DocumentStatus, Status
+from pagemill.webhook_guard import split_commas
+from pagemill_api.access import CallerDep, DocumentDep
+from pagemill_api.context import ContextDep
+from pagemill_api.routes.parameters import StrictQuery, WaitQuery
+from pagemill_api.waiting import wait_for_end
+
+router = APIRouter(prefix="/v1/documents", tags=["documents"])
+
+
+class ListQuery(StrictQuery):
+    status: Annotated[list[Status], BeforeValidator(lambda typed: split_commas(",".join(typed).lower()))] = Field([])
+    """Any of these. Repeat the parameter, or write `queued,running`."""
+    search: str | None = Field(default=None, max_length=1000)
+    """Part of a file's name, in any case."""
+    cursor: str | None = Field(default=None, max_length=200)
+    """The `next_cursor` of the reply before."""
+    limit: int = Field(default=50, ge=1, le=1000)
+
+
+@router.get("")
+def list_documents(caller: CallerDep, context: ContextDep, query: Annotated[ListQuery, Query()]) -> DocumentList:
+    """The caller's documents, newest first. An admin key sees every key's."""
+    return context.service.documents.list(
+        owner=caller.scope,
+        statuses=query.status,
+        search=query.search or None,
+        cursor=query.cursor or None,
+        limit=query.limit,
+    )
+
+
+@router.get("/{id}")
+async def get_document(
+    request: Request, document: DocumentDep, context: ContextDep, query: Annotated[WaitQuery, Query()]
+) -> DocumentStatus:
+    """Its status and progress."""
+    return await wait_for_end(request, context, document, query.wait)
+
+
+@router.get(
+    "/{id}/events",
+    response_class=Response,
+    responses={200: {"content": {"text/event-stream": {}}}, 204: {"description": "No event is still to come."}},
+)
+async def follow_document(
+    document: DocumentDep,
+    context: ContextDep,
+    last_event_id: Annotated[int, Header(ge=0, description="Resume after this event.")] = 0,
+) -> Response:
+    """Server-sent events: `page` as each page ends, and `status`. The stream closes after a final status."""
+    follow = partial(context.service.events.follow, document.id, last_event_id)
+
+    async def events() -> AsyncIterator[ServerSentEvent]:
+        # The reply has begun, so it can only end. The client connects again, and is then told why.
+        with suppress(NotFound, Unavailable):
+            async for event in follow():
+                yield ServerSentEvent(event.model_dump_json(), event=event.type, id=str(event.id), sep="\n")
+
+    # A browser connects again whenever a stream closes, until it is answered with 204.
+    if document.status.is_final and last_event_id and await anext(follow(), None) is None:
+        return Response(status_code=204)
+    return EventSourceResponse(events(), sep="\n")
+
+
+@router.post("/{id}/cancel")
+def cancel_document(document: DocumentDep, context: ContextDep) -> DocumentStatus:
+    """Stop reading it. The pages already read are kept."""
+    return context.service.documents.cancel(document.id)
+
+
+@router.post("/{id}/retry")
+def retry_document(document: DocumentDep, context: ContextDep) -> DocumentStatus:
+    """Read the pages that are not done, of a document that is partial, failed or cancelled."""
+    return context.service.documents.retry(document.id)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_document(document: DocumentDep, context: ContextDep) -> None:
+    """Erase the upload, its password, its results and its cached pages."""
+    context.service.documents.delete(document.id)

@@ -1,0 +1,79 @@
+"""The state of the service, for people, autoscalers, Prometheus and probes."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Depends, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from pagemill.blocks import Value
+from pagemill.errors import Unavailable
+from pagemill.status import QueueStatus, Sample, WorkerStatus
+from pagemill.version import __version__
+from pagemill_api.access import CallerDep, identify
+from pagemill_api.context import ContextDep
+from pagemill_queue.diagnosis import diagnose
+from pagemill_queue.metrics import ledger_away_metrics, queue_metrics
+
+router = APIRouter(tags=["monitoring"])
+_NEEDS_KEY = [Depends(identify)]
+
+
+class History(Value):
+    samples: tuple[Sample, ...]
+    """Oldest first."""
+
+
+class WorkerList(Value):
+    workers: tuple[WorkerStatus, ...]
+
+
+class Health(Value):
+    status: Literal["ok"] = "ok"
+    version: str = __version__
+
+
+@router.get("/v1/queue")
+def get_queue(caller: CallerDep, context: ContextDep) -> QueueStatus:
+    """Backlog, rates and the bottleneck. Only an admin key finds other keys under `owners`."""
+    monitor = context.service.monitor
+    figures = monitor.figures()
+    owners = {owner: load for owner, load in figures.owners.items() if caller.scope in (None, owner)}
+    return QueueStatus(**dict(figures, owners=owners), bottleneck=diagnose(figures, monitor.workers()))
+
+
+@router.get("/v1/queue/history", dependencies=_NEEDS_KEY)
+def get_history(context: ContextDep) -> History:
+    """The last hour, the same from every replica."""
+    return History(samples=tuple(context.service.monitor.history()))
+
+
+@router.get("/v1/workers", dependencies=_NEEDS_KEY)
+def list_workers(context: ContextDep) -> WorkerList:
+    """The load and health of each worker that has a live heartbeat."""
+    return WorkerList(workers=tuple(context.service.monitor.workers()))
+
+
+@router.get(
+    "/metrics", dependencies=_NEEDS_KEY, response_class=Response, responses={200: {"content": {"text/plain": {}}}}
+)
+def get_metrics(context: ContextDep) -> Response:
+    """For Prometheus. It answers while Redis is away too, which is when it is most wanted."""
+    monitor = context.service.monitor
+    try:
+        cluster = queue_metrics(monitor.figures(), monitor.totals(), monitor.workers())
+    except Unavailable:
+        cluster = ledger_away_metrics()
+    return Response(generate_latest(context.metrics) + cluster, media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@router.get("/healthz")
+async def check_alive() -> Health:
+    """The process answers. This depends on nothing else, since a restart would not bring Redis back."""
+    return Health()
+
+
+@router.get("/readyz")
+def check_ready(context: ContextDep) -> Health:
+    """Redis answers and the store can be written, or 503 and the reason."""
+    context.service.check()
+    return Health()

@@ -24,27 +24,28 @@ def find_regions(source: Source, page: PageImage, ink: Ink, lines: Sequence[Line
     with open_canvas(source, page, lines) as canvas:
         predicted = predict_regions(canvas)
     em = usual_size(lines)
-    tables = find_tables(predicted, Rules.of(page, lines, em), Words(source, page.page, lines), em)
+    tables = find_tables(predicted, lines, Rules.of(page, lines, em), Words(source, page.page))
     for region in predicted:
         if region.type is BlockType.TABLE:
             region.type = BlockType.TEXT
-    regions = with_figures(_share_out(lines, tables, predicted), ink, em)
+    tabled = {line for table in tables for line in table.lines}
+    regions = with_figures([*tables, *_share_out([line for line in lines if line not in tabled], predicted)], ink, em)
     backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
     return join_code(reading_order(refine_prose(regions, page.page.height), right_to_left=backwards))
 
 
-def _share_out(lines: Sequence[Line], tables: list[Region], predicted: list[Region]) -> list[Region]:
-    """Give each line to a table, or else to the smallest region that holds it, or else a region of its own."""
-    regions = [*tables, *sorted(predicted, key=lambda region: region.rect.area)]
+def _share_out(lines: Sequence[Line], predicted: Sequence[Region]) -> list[Region]:
+    """Give each line to the smallest region that holds it, or else a region of its own."""
+    regions = sorted(predicted, key=lambda region: region.rect.area)
     strays: list[Region] = []
     for line in lines:
         holders = [region for region in regions if region.rect.grown(1, 1).holds(line.rect)]
-        whole = (r for r in holders if r.type is BlockType.TABLE or line.rect.share_in(r.rect.grown(3, 3)) > 0.6)
+        whole = (region for region in holders if line.rect.share_in(region.rect.grown(3, 3)) > 0.6)
         if home := next(whole, holders[-1] if holders else None):
             home.lines.append(line)
         else:
             strays.append(Region(BlockType.TEXT, line.rect, [line]))
-    for region in predicted:
-        if region.lines and region.type is not BlockType.FIGURE:
-            region.rect = Rect.around(line.rect for line in region.lines)
-    return [region for region in regions if region.lines] + strays
+    kept = [region for region in regions if region.lines]
+    for region in kept:
+        region.rect = Rect.around(line.rect for line in region.lines)
+    return kept + strays

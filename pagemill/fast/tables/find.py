@@ -1,7 +1,9 @@
 """Deciding which parts of a page are tables."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 from pagemill.blocks import BlockType, Page
 from pagemill.fast.region import Region
@@ -10,60 +12,82 @@ from pagemill.fast.tables.rules import Rules, between, coverage
 from pagemill.rect import Rect
 from pagemill.sources import Source
 from pagemill.tables import Row, column_count
-from pagemill.text_line import Line, Trait, length
+from pagemill.text_line import Line, Trait, length, row_text, rows, usual_size
+
+_TITLE_OR_NOTE = re.compile(r"(?:table|tab\.|exhibit|source|note|表|注|资料来源)", re.IGNORECASE)
 
 
 class Words:
     """The words of a page's lines, extracted when first needed."""
 
-    def __init__(self, source: Source, page: Page, lines: Sequence[Line]) -> None:
-        self._source, self._page, self.lines = source, page, lines
+    def __init__(self, source: Source, page: Page) -> None:
+        self._source, self._page = source, page
 
     @cached_property
     def _exact(self) -> Sequence[Line]:
         return self._source.words(self._page.number).turned(self._page.rotation).lines
 
-    def inside(self, rect: Rect) -> list[Line]:
-        lines = [line for line in self.lines if line.rect.share_in(rect)]
+    def of(self, lines: Sequence[Line]) -> list[Line]:
         written = [line.rect.grown(1, 1) for line in lines if Trait.OCR not in line.traits]
         exact = [word for word in self._exact if any(line.holds(word.rect) for line in written)] if written else []
-        read = [
-            word for line in lines if Trait.OCR in line.traits for word in (line.words() if line.is_level else [line])
-        ]
-        return [word for word in (*exact, *read) if rect.holds(word.rect)]
+        read = (line.words() if line.is_level else [line] for line in lines if Trait.OCR in line.traits)
+        return [*exact, *chain.from_iterable(read)]
 
 
-def find_tables(predicted: Sequence[Region], rules: Rules, words: Words, em: float) -> list[Region]:
-    lines = words.lines
+def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules, words: Words) -> list[Region]:
+    """Each with its lines and cells."""
+    em = usual_size(lines)
     guesses = _joined([region.rect for region in predicted if region.type is BlockType.TABLE])
     figures = [region.rect for region in predicted if region.type is BlockType.FIGURE]
     tables: list[Region] = []
 
+    def free_in(rect: Rect) -> list[Line]:
+        return [line for line in lines if rect.holds(line.rect) and not any(t.rect.holds(line.rect) for t in tables)]
+
     def add(rect: Rect, least_filled: float) -> None:
-        free = [word for word in words.inside(rect) if not any(t.rect.holds(word.rect) for t in tables)]
-        rows = table_rows(free, rules.inside(rect.grown(1, 1)))
-        if len(rows) >= 2 and _filled(rows) >= least_filled:
-            tables.append(Region(BlockType.TABLE, rect, rows=rows))
+        inside = free_in(rect)
+        if len(inside) >= 2 and 2 * length(line for line in inside if line.is_level) > length(inside):
+            cells = table_rows(words.of(inside), rules.inside(rect.grown(1, 1)))
+            if cells and _filled(cells) >= least_filled:
+                tables.append(Region(BlockType.TABLE, rect, inside, cells))
 
     for lattice in sorted(rules.lattices(em), key=lambda rect: rect.area):
-        if sum(lattice.holds(line.rect) for line in lines) < 3:
-            continue
         around = [guess for guess in guesses if guess.share_in(lattice) > 0.3 or lattice.share_in(guess) > 0.3]
-        if not around:
+        body = _without_title_and_notes(lattice, rules, lines, em)
+        if not around and len(free_in(body)) >= 4:
             # A chart has a lattice too, with little in it.
-            add(lattice, 0.7 if any(figure.share_in(lattice) > 0.3 for figure in figures) else 0.3)
-        elif _is_whole_table(lattice, around, lines, em):
-            add(lattice, 0)
+            add(body, 0.7 if any(figure.share_in(lattice) > 0.3 for figure in figures) else 0.3)
+        elif around and _is_whole_table(lattice, around, lines, em):
+            add(body, 0)
     for guess in guesses:
-        rest = [line for line in lines if guess.holds(line.rect) and not any(t.rect.holds(line.rect) for t in tables)]
-        if len(rest) >= 4:
-            add(_fitted(Rect.around(line.rect for line in rest), rules, lines, predicted, em), 0)
-    return tables
+        rest = free_in(guess)
+        if len(rest) >= 2 and not any(
+            table.rect.share_in(Rect.around(line.rect for line in rest)) > 0.5 for table in tables
+        ):
+            add(_fitted(Rect.around(line.rect for line in rest), rules, lines, predicted, em), 0.2)
+    return [table for table in tables if len(table.rows) >= 2 or rules.inside(table.rect).upright]
 
 
-def _filled(rows: Sequence[Row]) -> float:
+def _without_title_and_notes(lattice: Rect, rules: Rules, lines: Sequence[Line], em: float) -> Rect:
+    """A frame may enclose them too, above and below where the columns are ruled."""
+    core = lattice.grown(-em, 0)
+    inner = rules.inside(core).upright
+    top, bottom = min(rule.start for rule in inner), max(rule.end for rule in inner)
+
+    def is_prose(band: Rect) -> bool:
+        printed = rows([line for line in lines if band.holds(line.rect)])
+        text = " ".join(map(row_text, printed))
+        return all(len(row) == 1 for row in printed) and (len(text) > 80 or bool(_TITLE_OR_NOTE.match(text)))
+
+    above, below = lattice._replace(y1=top), lattice._replace(y0=bottom)
+    return lattice._replace(y0=top if is_prose(above) else lattice.y0, y1=bottom if is_prose(below) else lattice.y1)
+
+
+def _filled(cells: Sequence[Row]) -> float:
     return (
-        sum(cell.rowspan * cell.colspan for row in rows for cell in row if cell.text) / len(rows) / column_count(rows)
+        sum(cell.rowspan * cell.colspan for row in cells for cell in row if cell.text)
+        / len(cells)
+        / column_count(cells)
     )
 
 

@@ -32,12 +32,13 @@ def middle(line: Sequence[Line]) -> float:
 
 def count_header_lines(printed: Printed, level: Sequence[Rule]) -> int:
     left, right = min(line[0].rect.x0 for line in printed), max(line[-1].rect.x1 for line in printed)
+    labels = left + 0.25 * (right - left)
     ruled = [
         index
         for index, (above, below) in enumerate(pairwise(printed[: _MOST_HEADER_LINES + 1]), 1)
         if coverage(between(level, middle(above), middle(below)), left, right) > 0.9
     ]
-    data = next((index for index, line in enumerate(printed) if _is_data(line)), None)
+    data = next((index for index, line in enumerate(printed) if line[0].rect.x0 < labels and _is_data(line)), None)
     if data is None or data > _MOST_HEADER_LINES:
         return ruled[0] if ruled else 1
     if before := [index for index in ruled if index <= data and any(len(line) > 1 for line in printed[:index])]:
@@ -160,8 +161,7 @@ class RowFinder:
             not first.text.endswith(":")
             and had_no_room
             and (
-                (starts_small
-                and not (first.text[0].islower() and " " not in first.text))
+                (starts_small and not (first.text[0].islower() and " " not in first.text))
                 or (is_hanging and " " in first.text)
             )
         )

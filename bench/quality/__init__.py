@@ -1,0 +1,1 @@
+"""How faithfully Pagemill reads the public corpus. Run it as `python -m bench.quality CORPUS`."""

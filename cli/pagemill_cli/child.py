@@ -41,7 +41,7 @@ class Child:
     command: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
     status_file: Path | None = None
-    """Left in place across restarts: a worker learns from it that the one before has crashed."""
+    """The same at each restart, which is how the queue knows that the process before has crashed."""
     patience: Patience = Patience()
     failures: int = field(default=0, init=False)
     """In a row."""

@@ -6,8 +6,9 @@ import signal
 
 import pytest
 
-from tests.support.commands import ROOT, alive, eventually, pagemill, running
+from tests.support.commands import alive, pagemill, running
 from tests.support.pdfs import page_text, text_pdf
+from tests.support.processes import ROOT, until
 
 SAMPLE = ROOT / "samples/sample.pdf"
 
@@ -57,7 +58,7 @@ def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path,
         children = run.descendants()
         (os.killpg if stop == signal.SIGINT else os.kill)(run.process.pid, stop)
         assert run.process.wait(60) == (130 if stop == signal.SIGINT else -stop)
-        eventually(lambda: not alive(children), 30)
+        until(lambda: not alive(children), 30)
         assert "Traceback" not in run.output
     kept = len(list(out.rglob("*.page")))
 

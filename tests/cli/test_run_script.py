@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.commands import ROOT
+from tests.support.processes import ROOT
 
 UV = """
 if [ "$1" = venv ]; then

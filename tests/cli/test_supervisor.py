@@ -13,7 +13,8 @@ from pagemill.status import WorkerStatus
 from pagemill_cli.child import Child, Patience
 from pagemill_cli.probes import why_not_alive, why_not_ready
 from pagemill_cli.supervisor import Supervisor
-from tests.support.commands import alive, eventually, running
+from tests.support.commands import alive, running
+from tests.support.processes import until
 
 SUPERVISE = """
 import sys
@@ -65,7 +66,7 @@ def test_kill_9_of_the_supervisor_leaves_no_descendant(tmp_path):
         family = run.descendants()
         run.process.kill()
         assert len(family) >= 4
-        eventually(lambda: not alive(family), 20)
+        until(lambda: not alive(family), 20)
 
 
 def test_a_second_ctrl_c_cuts_the_drain_short(tmp_path):
@@ -76,7 +77,7 @@ def test_a_second_ctrl_c_cuts_the_drain_short(tmp_path):
         run.wait_for(lambda: "Stopping" in run.output or run.process.send_signal(signal.SIGTERM))
         run.process.send_signal(signal.SIGINT)
         assert run.process.wait(30) == 0
-        eventually(lambda: not alive(family), 20)
+        until(lambda: not alive(family), 20)
 
 
 @pytest.mark.slow
@@ -86,7 +87,7 @@ def test_a_child_that_ignores_sigterm_is_killed_after_the_grace_period(tmp_path)
         family = run.descendants()
         run.process.terminate()
         assert run.process.wait(30) == 0
-        eventually(lambda: not alive(family), 20)
+        until(lambda: not alive(family), 20)
 
 
 def test_a_child_that_says_a_setting_is_wrong_ends_the_supervisor(tmp_path):
@@ -105,7 +106,7 @@ def test_a_crashed_childs_orphans_are_ended_and_its_restarts_slow_down(tmp_path)
     assert time.monotonic() - started >= 0.05 + 0.1 + 0.2 + 0.4
     orphans = [int(pid) for pid in (tmp_path / "orphans").read_text().split()]
     assert len(orphans) == 5
-    eventually(lambda: not alive(process for process in psutil.process_iter() if process.pid in orphans), 20)
+    until(lambda: not alive(process for process in psutil.process_iter() if process.pid in orphans), 20)
     assert why_not_alive(supervisor) == "every process keeps failing"
 
 
@@ -134,8 +135,8 @@ def test_a_silent_worker_turns_unready_and_is_then_restarted(worker):
     supervisor, child = worker
     child.patience = Patience(stale=0.2, hung=300)
     child.tend()
-    eventually(lambda: report(child.status_file, "ready") or child.tend() or not why_not_ready(supervisor))
-    assert eventually(lambda: child.tend() or why_not_ready(supervisor)) == "worker: not responding"
+    until(lambda: report(child.status_file, "ready") or child.tend() or not why_not_ready(supervisor))
+    assert until(lambda: child.tend() or why_not_ready(supervisor)) == "worker: not responding"
     child.patience = Patience(hung=0.2)
     child.tend()
     assert (child.failures, child.is_running) == (1, False)

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from pagemill import AsyncClient, Client, PagemillError
-from tests.support.commands import free_port
+from tests.support.processes import free_port
 
 HANG_UP = None
 

@@ -1,10 +1,8 @@
 """Runs the `pagemill` command as a user would, and watches the processes that it starts."""
 
 import os
-import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +10,8 @@ from pathlib import Path
 import httpx
 import psutil
 
-ROOT = Path(__file__).parents[2]
+from tests.support.processes import ROOT, free_port, until
+
 PAGEMILL = (sys.executable, "-m", "pagemill_cli")
 
 
@@ -28,24 +27,10 @@ def pagemill(*arguments, **settings):
     return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=280)
 
 
-def eventually(condition, seconds=120):
-    """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain"
-        time.sleep(0.05)
-    return value
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 def answer(url):
     """The status code, or None while nothing listens."""
     with suppress(httpx.TransportError):
-        return httpx.get(url, verify=False).status_code
+        return httpx.get(url, verify=False, trust_env=False, timeout=30).status_code
     return None
 
 
@@ -75,7 +60,7 @@ class Running:
             assert self.process.poll() is None, self.output
             return condition()
 
-        return eventually(check)
+        return until(check)
 
 
 @contextmanager

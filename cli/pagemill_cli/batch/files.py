@@ -5,14 +5,22 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, TYPE_CHECKING, Protocol
 
 import obstore
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from pagemill.errors import BadInput, Unavailable
+
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig, RetryConfig
+
+# Only an endpoint that the user wrote with http:// is reached without TLS.
+_CLIENT: "ClientConfig" = {"allow_http": True, "timeout": "1h"}
+_RETRIES: "RetryConfig" = {"retry_timeout": timedelta(seconds=30)}
 
 
 class Files(Protocol):
@@ -74,7 +82,7 @@ class Bucket:
             raise BadInput(f"{address} names no bucket. Write s3://bucket/prefix.")
         self.prefix = prefix.strip("/")
         with self._errors():
-            self._store = S3Store(self.name)
+            self._store = S3Store(self.name, client_options=_CLIENT, retry_config=_RETRIES)
 
     def objects(self) -> Iterator[tuple[str, str]]:
         """The key and version of the object at the prefix, or else of each one under it, a listing page at a time."""

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pebble
 import psutil
-from pagemill.cpus import usable_cpus
 
 from pagemill.blocks import Page
 from pagemill.errors import Misconfigured, PagemillError, TooLarge, Unavailable
@@ -24,6 +23,7 @@ from pagemill_cli.batch.parser import Job, Outcome, Request
 from pagemill_cli.batch.stages import Work
 from pagemill_cli.console import err
 from pagemill_gpu.settings import GpuSettings
+from pagemill_queue.cpus import cpu_limit
 
 if TYPE_CHECKING:
     from pagemill_gpu.reader import Reader
@@ -36,7 +36,7 @@ _BYTES_PER_PROCESS = 1 << 30
 
 class LocalParser:
     def __init__(self, settings: GpuSettings, options: Options, request: Request) -> None:
-        processes = max(1, min(usable_cpus(), psutil.virtual_memory().available // _BYTES_PER_PROCESS))
+        processes = max(1, min(cpu_limit(), psutil.virtual_memory().available // _BYTES_PER_PROCESS))
         self._settings = settings
         self._options = options
         self._request = request

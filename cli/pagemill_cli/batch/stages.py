@@ -48,6 +48,9 @@ class Work:
 
 
 def start_child(settings: Settings) -> None:
+    # There is a process for each CPU already.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
     configure_logs(settings)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

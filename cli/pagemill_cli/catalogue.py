@@ -1,0 +1,33 @@
+"""Every `PAGEMILL_*` variable, for `doctor` and for docs/settings.md."""
+
+from pagemill.settings import Settings
+from pagemill.webhook_guard import WebhookSettings
+from pagemill_api.settings import ApiSettings
+from pagemill_cli.settings import ProbeSettings
+from pagemill_cpu.settings import CpuSettings
+from pagemill_gpu.settings import GpuSettings
+from pagemill_queue.settings import QueueSettings
+
+SECTIONS: dict[str, type[Settings]] = {
+    "Every part": Settings,
+    "The queue": QueueSettings,
+    "Webhooks": WebhookSettings,
+    "The API": ApiSettings,
+    "Every worker": ProbeSettings,
+    "CPU workers": CpuSettings,
+    "The model": GpuSettings,
+}
+
+CLIENT_VARIABLES = {
+    "PAGEMILL_SERVER": "The service that the client, `parse`, `status` and `doctor` use, as `--server` does.",
+    "PAGEMILL_API_KEY": "The key that they send to it.",
+    "PAGEMILL_PASSWORD": "The password that `parse` tries on encrypted PDFs, as `--password` does.",
+}
+
+
+def variable(field: str) -> str:
+    return f"PAGEMILL_{field.upper()}"
+
+
+def variables() -> set[str]:
+    return {*CLIENT_VARIABLES, *(variable(field) for section in SECTIONS.values() for field in section.model_fields)}

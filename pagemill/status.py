@@ -4,6 +4,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
 
+from pydantic import Field
+
 from pagemill.blocks import Notice, Timings, Usage, Value
 from pagemill.modes import Mode, ModelName
 
@@ -67,13 +69,26 @@ class DocumentList(Value):
     next_cursor: str | None = None
 
 
+class Event(Value):
+    """A page was read or failed, or a document's status changed."""
+
+    id: int
+    """Counts from 1 in each document."""
+    type: Literal["page", "status"]
+    page: int | None = None
+    state: PageState | None = None
+    status: Status | None = None
+    document: DocumentStatus
+    """As it stood when the event was delivered, which may be later than the event."""
+
+
 class EngineStatus(Value):
     """An engine's load. What an engine cannot report is None."""
 
     weights: str
     revision: str
     """Identifies the weights and prompts, for the result cache."""
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field(default_factory=dict)
     gpu: str | None = None
     gpu_id: str | None = None
     """The same for replicas that share a GPU."""
@@ -132,7 +147,7 @@ class Sample(Value):
     gpu_busy: float | None = None
 
 
-class QueueStatus(Value):
+class Figures(Value):
     """Rates, latencies and sums cover the last minute."""
 
     backlog: int
@@ -151,4 +166,26 @@ class QueueStatus(Value):
     """Unfinished work that needs each pool of workers: what an autoscaler follows."""
     timings: Timings
     usage: Usage
+    unserved: tuple[str, ...] = ()
+    """A sentence for each kind of waiting work that has no ready worker."""
+
+
+class QueueStatus(Figures):
+    """Rates, latencies and sums cover the last minute."""
+
     bottleneck: Bottleneck
+
+
+class Totals(Value):
+    """Counters that only grow, unless Redis loses its data."""
+
+    pages_done: int
+    pages_failed: int
+    pages_cached: int
+    documents: dict[Status, int]
+    """By how they ended."""
+    timings: Timings
+    usage: Usage
+    latency: dict[float, int]
+    """Pages in each bin of latency, by the bin's upper bound in seconds. Not cumulative."""
+    latency_sum: float

@@ -1,0 +1,148 @@
+"""What runs in a CPU worker's child processes. Each imports only the libraries of its own stage."""
+
+import importlib
+import os
+import tempfile
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pagemill.blocks import Notice, Page
+from pagemill.logs import configure_logs
+from pagemill.modes import Mode
+from pagemill.options import Options
+from pagemill.page_result import PageResult
+from pagemill.settings import Settings
+from pagemill.status import PageState, Stage
+from pagemill.store import Missing, Store, store_errors
+from pagemill_queue.files import Files, output_key
+from pagemill_queue.images import Rendering
+from pagemill_queue.records import MAX_WARNINGS, Entry, PageTable, Record
+from pagemill_queue.sources import SourceFile
+
+if TYPE_CHECKING:
+    from pagemill.sources import Source
+
+_MODULES = {
+    Stage.SPLIT: ("pagemill.split",),
+    Stage.FAST: ("pagemill.fast.reader",),
+    Stage.ASSEMBLE: ("pagemill.assemble", "pagemill.export"),
+}
+_OPEN_SOURCES = 4
+
+# Opening a long PDF takes far longer than rendering a page of it.
+_open: "OrderedDict[SourceFile, Source]" = OrderedDict()
+
+
+def prepare(stage: Stage) -> None:
+    # There is a process for each CPU already.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    if stage is Stage.FAST:
+        os.nice(10)  # OCR gives way to whatever feeds a GPU.
+    configure_logs(Settings.load())
+    for module in _MODULES[stage]:
+        importlib.import_module(module)
+
+
+def close_sources() -> None:
+    """A deleted upload keeps its place on the disk for as long as it is open."""
+    while _open:
+        _open.popitem()[1].close()
+
+
+def _source(file: SourceFile) -> "Source":
+    from pagemill.sources import open_source
+
+    if file not in _open:
+        if len(_open) == _OPEN_SOURCES:
+            _open.popitem(last=False)[1].close()
+        _open[file] = open_source(file.path, file.password)
+    _open.move_to_end(file)
+    return _open[file]
+
+
+def split(file: SourceFile, number: int, options: Options, max_pixels: int, *, digest: bool) -> Rendering:
+    from pagemill.split import split_page
+
+    page = split_page(_source(file), number, options, max_pixels)
+    return Rendering(page.pack(), page.digest() if digest else "")
+
+
+def digest(file: SourceFile, number: int, options: Options, max_pixels: int) -> str:
+    """Of a page that is to be read in mode `fast`, which takes twenty times as long as this."""
+    from pagemill.split import split_page
+
+    return split_page(_source(file), number, Options(mode=Mode.VLM, ocr=options.ocr), max_pixels).digest()
+
+
+def read_fast(file: SourceFile, number: int, options: Options, max_pixels: int) -> PageResult:
+    from pagemill.fast.reader import read_page
+
+    return read_page(_source(file), number, options, max_pixels)
+
+
+@dataclass(frozen=True)
+class Assembled:
+    warnings: tuple[Notice, ...]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class PagesLost:
+    positions: list[int]
+
+
+def assemble(store_location: str, id: str, record: Record, attempt: str) -> Assembled | PagesLost:
+    """Write the document's JSON and Markdown to the store, under `attempt`."""
+    from pagemill.assemble import assemble
+    from pagemill.export import export
+    from pagemill.export.formats import Format
+
+    began, files = time.perf_counter(), _files(store_location)
+    entry = Entry.model_validate({**record.fields, "id": id, "errors": record.errors})
+    pages = list(_pages(files, entry, PageTable(record.pages, entry.total)))
+    if lost := [position for position, page in enumerate(pages) if page is None]:
+        return PagesLost(lost)
+    source = files.manifest(id).source
+    document = assemble(filter(None, pages), filename=entry.filename, options=entry.spec.options, source=source)
+    del pages
+
+    with store_errors(), tempfile.TemporaryDirectory(prefix="pagemill-") as folder:
+        for output in ("json", "markdown"):
+            path = Path(folder, output)
+            with path.open("wb") as file:
+                export(document, Format(output), file, images=_no_images)
+            files.store.put(output_key(id, attempt, output), path)
+    return Assembled(document.warnings[:MAX_WARNINGS], time.perf_counter() - began)
+
+
+@cache
+def _files(store_location: str) -> Files:
+    return Files(Store(store_location))
+
+
+def _pages(files: Files, entry: Entry, table: PageTable) -> Iterator[Page | None]:
+    """In order, without their pictures, and with None for a page whose file is gone."""
+
+    def load(position: int) -> Page | None:
+        if table.state(position) is PageState.FAILED:
+            number = entry.spec.number_at(position)
+            error = entry.errors[position].model_copy(update={"page": number})
+            return Page(number=number, width=0, height=0, error=error)
+        try:
+            return files.page(entry.id, position, table.attempt(position)).page
+        except Missing:
+            return None
+
+    with ThreadPoolExecutor(1 if files.store.folder else 16) as threads:
+        yield from threads.map(load, range(entry.total))
+
+
+def _no_images(name: str) -> bytes:
+    raise LookupError(f"JSON and Markdown only name their pictures, yet {name} was asked for.")

@@ -1,0 +1,108 @@
+"""The store's copy of the ledger, and how a Redis that lost data is rebuilt from it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import islice
+from typing import Any, cast
+
+import structlog
+from pydantic import ValidationError
+from redis import Redis
+from redis.exceptions import LockError
+from redis.lock import Lock
+
+from pagemill.status import Status
+from pagemill_queue.connections import redis_errors
+from pagemill_queue.files import Files
+from pagemill_queue.keys import PREFIX
+from pagemill_queue.ledger import Ledger
+from pagemill_queue.pairing import Pairing
+
+_BATCH = 200
+_REBUILT = f"{PREFIX}rebuilt"
+
+log = structlog.get_logger()
+
+
+class Archive:
+    def __init__(self, redis: Redis, ledger: Ledger, files: Files, pairing: Pairing) -> None:
+        self._redis = redis
+        self._ledger = ledger
+        self._files = files
+        self._pairing = pairing
+
+    def save(self, id: str) -> None:
+        record = self._ledger.record(id)
+        if record and record.revision:
+            self._pairing.check()
+            self._files.put_record(id, record)
+
+    def restore(self, id: str) -> bool:
+        """Put a document back in the ledger, with the pages that it had already read."""
+        try:
+            record = self._files.latest_record(id)
+        except ValidationError:
+            log.error("a manifest is damaged, or was written by a newer version", document=id)
+            return False
+        if record is None:
+            return False
+        ended = Status(record.fields["status"]).is_final
+        return self._ledger.restore(id, record, {} if ended else self._files.pages_read(id))
+
+    def needs_rebuild(self) -> bool:
+        """A restart or a failover changes the run id, and either may have lost the latest writes, or all."""
+        with redis_errors():
+            return self._redis.get(_REBUILT) != self._run_id().encode()
+
+    def rebuild(self, lease_seconds: float) -> None:
+        """Make the ledger agree with the store, unless another process is doing so. Safe while work goes on."""
+        with redis_errors(), suppress(LockError):
+            lock = self._redis.lock(f"{PREFIX}rebuilding", timeout=lease_seconds, blocking=False)
+            with lock:
+                run_id = self._run_id()
+                self._pairing.check()
+                stored = self._stored_revisions(lock)
+                restored, dropped = self._restore_newer(stored, lock), self._drop_deleted(stored, lock)
+                for id in set(self._files.ids_with_files()) - set(stored):
+                    self._ledger.note_stray(id)
+                # Fails if Redis lost its data again meanwhile.
+                lock.reacquire()
+                self._redis.set(_REBUILT, run_id)
+                if restored or dropped:
+                    log.warning("the ledger was rebuilt from the store", restored=restored, dropped=dropped)
+
+    def _run_id(self) -> str:
+        return str(cast(dict[str, Any], self._redis.info("server")).get("run_id"))
+
+    def _stored_revisions(self, lock: Lock) -> dict[str, int]:
+        latest: dict[str, int] = {}
+        found = self._files.revisions()
+        while batch := list(islice(found, _BATCH)):
+            lock.reacquire()
+            for id, revision in batch:
+                latest[id] = max(revision, latest.get(id, 0))
+        return latest
+
+    def _restore_newer(self, stored: dict[str, int], lock: Lock) -> int:
+        # The newest come first, since they are the ones that may be unfinished.
+        restored, ids = 0, sorted(stored, reverse=True)
+        with ThreadPoolExecutor(8, "rebuild") as threads:
+            for start in range(0, len(ids), _BATCH):
+                lock.reacquire()
+                batch = ids[start : start + _BATCH]
+                known = zip(batch, self._ledger.revisions(batch), strict=True)
+                behind = [id for id, revision in known if revision is None or revision < stored[id]]
+                restored += sum(threads.map(self.restore, behind))
+        return restored
+
+    def _drop_deleted(self, stored: dict[str, int], lock: Lock) -> int:
+        """An older Redis file still has the documents that were deleted since."""
+        dropped, before = 0, None
+        while True:
+            lock.reacquire()
+            ids, before = self._ledger.search(None, Status, None, before, _BATCH)
+            dropped += sum(
+                self._ledger.delete(id) for id in ids if id not in stored and not self._files.is_accepted(id)
+            )
+            if before is None:
+                return dropped

@@ -1,0 +1,119 @@
+"""The ledger as a worker sees it: claim a task, then commit it or give it up, and report all the while."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+
+from pydantic import Json
+
+from pagemill.blocks import Notice, Page, Value
+from pagemill.status import Stage, WorkerStatus
+from pagemill_queue.records import MAX_WARNINGS, Spec, new_attempt, stage_of
+from pagemill_queue.scripts import Scripts
+
+
+class Claim(Value):
+    task: str
+    attempt: str
+    """New at each claim. Files are written under it, so one attempt cannot overwrite another's."""
+    document: str
+    owner: str
+    spec: Json[Spec]
+    position: int
+    pool: str
+    image: str = ""
+    """The name of the page image that split writes and read takes."""
+    seconds: float
+    """The time allowed."""
+    age: float
+    """Seconds since the document was queued."""
+
+    @property
+    def stage(self) -> Stage:
+        return stage_of(self.pool)
+
+    @property
+    def page(self) -> int:
+        return self.spec.number_at(self.position)
+
+
+class Setback(StrEnum):
+    """Why a task was given up, which decides what it costs."""
+
+    INTERRUPTED = "interrupted"
+    """A drain, or a lost image. Free."""
+    OUTAGE = "outage"
+    """Redis or the store is away. Free, and the worker pauses."""
+    ENGINE_AWAY = "engine_away"
+    """An engine's server went away during the read. Counts as a crash, and the worker pauses."""
+    FAULT = "fault"
+    """It failed by itself. Costs an attempt."""
+    HOPELESS = "hopeless"
+    """The input is at fault. Fails at once."""
+
+
+class Orders(Value):
+    """The answer to a heartbeat."""
+
+    revoked: frozenset[str]
+    """Attempts to abort."""
+    deaf: bool
+    """Messages do not reach this worker, so it must restart."""
+
+
+class Claims:
+    """A commit returns False if the claim no longer stands; the caller then removes what it wrote."""
+
+    def __init__(self, scripts: Scripts) -> None:
+        self._run = scripts.run
+
+    def claim(self, task: str, token: str) -> Claim | None:
+        attempt = new_attempt()
+        granted = self._run("claim", task=task, token=token, attempt=attempt)
+        return Claim(task=task, attempt=attempt, **granted) if granted else None
+
+    def commit_split(self, claim: Claim, image_bytes: int) -> bool:
+        return self._report("commit_split", claim, bytes=image_bytes)
+
+    def commit_page(self, claim: Claim, page: Page) -> bool:
+        figures = {
+            "pages_cached": int(page.cached),
+            **{f"timings:{name}": seconds for name, seconds in page.timings},
+            **{f"usage:{name}": count for name, count in page.usage},
+        }
+        figures = {name: amount for name, amount in figures.items() if amount}
+        return self._report("commit_page", claim, warnings=_encoded(page.notices), figures=figures)
+
+    def commit_assembly(self, claim: Claim, warnings: Sequence[Notice], seconds: float) -> bool:
+        return self._report("commit_assembly", claim, warnings=_encoded(warnings), seconds=seconds)
+
+    def reread(self, claim: Claim, positions: Sequence[int]) -> bool:
+        return self._report("reread", claim, positions=positions)
+
+    def release(self, claim: Claim, setback: Setback, error: Notice | None = None) -> bool:
+        return self._report("release", claim, setback=setback, error=error and error.model_dump_json())
+
+    def heartbeat(
+        self, status: WorkerStatus, pools: Mapping[str, int], attempts: Iterable[str], seat: str | None = None
+    ) -> Orders:
+        reply = self._run(
+            "heartbeat",
+            worker=status.id,
+            status=status.model_dump_json(),
+            ready=status.health == "ready",
+            pools=pools,
+            attempts=list(attempts),
+            seat=seat,
+            gpu_busy=status.engine and status.engine.gpu_busy,
+        )
+        return Orders(revoked=frozenset(reply["revoked"]), deaf=reply["deaf"])
+
+    def leave(self, worker: str, *, crashed: bool) -> None:
+        self._run("leave", worker=worker, crashed=crashed)
+
+    def _report(self, script: str, claim: Claim, **details: object) -> bool:
+        named = claim.model_dump(include={"task", "attempt", "document", "position"})
+        return bool(self._run(script, **named, **details))
+
+
+def _encoded(notices: Sequence[Notice]) -> list[str]:
+    return [notice.model_dump_json(exclude_none=True) for notice in notices[:MAX_WARNINGS]]

@@ -1,0 +1,119 @@
+"""A document's files in the store. keys.py lists them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal
+
+from pagemill.page_result import PageResult
+from pagemill.store import Missing, Store
+from pagemill_queue.records import Manifest, Record, is_document_id
+
+Output = Literal["json", "markdown"]
+
+_SUFFIXES: dict[Output, str] = {"json": "json", "markdown": "md"}
+
+
+def source_key(id: str) -> str:
+    return f"documents/{id}/source"
+
+
+def password_key(id: str) -> str:
+    return f"documents/{id}/password"
+
+
+def page_key(id: str, position: int, attempt: str) -> str:
+    return f"documents/{id}/pages/{position}-{attempt}"
+
+
+def output_key(id: str, attempt: str, output: Output) -> str:
+    return f"documents/{id}/results/{attempt}.{_SUFFIXES[output]}"
+
+
+def _manifest_key(id: str, revision: int = 0) -> str:
+    return f"manifests/{id}/{revision}.json"
+
+
+class Files:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def put_manifest(self, id: str, manifest: Manifest) -> None:
+        self.store.put(_manifest_key(id), manifest.model_dump_json().encode())
+
+    def manifest(self, id: str) -> Manifest:
+        return Manifest.model_validate_json(self.store.get(_manifest_key(id)))
+
+    def is_accepted(self, id: str) -> bool:
+        """The manifest is the last file written on upload and the first erased, so it stands for the document."""
+        try:
+            self.store.size(_manifest_key(id))
+        except Missing:
+            return False
+        return True
+
+    def put_record(self, id: str, record: Record) -> None:
+        """Each revision has a file of its own, so a slow writer cannot undo a later one."""
+        self.store.put(_manifest_key(id, record.revision), record.model_dump_json().encode())
+        self.erase_unless_accepted(id)
+
+    def latest_record(self, id: str) -> Record | None:
+        revisions = [revision for _, revision in self.revisions(id)]
+        if 0 not in revisions:
+            return None
+        try:
+            if latest := max(revisions):
+                return Record.model_validate_json(self.store.get(_manifest_key(id, latest)))
+            return self.manifest(id).record
+        except Missing:
+            return None
+
+    def revisions(self, id: str = "") -> Iterator[tuple[str, int]]:
+        """The id and revision of each record of one document, or of all."""
+        for key in self.store.keys(f"manifests/{id}"):
+            document, _, name = key.removeprefix("manifests/").removesuffix(".json").partition("/")
+            if is_document_id(document) and name.isdecimal():
+                yield document, int(name)
+
+    def ids_with_files(self) -> list[str]:
+        return list(filter(is_document_id, self.store.folders("documents")))
+
+    def pages_read(self, id: str) -> dict[int, str]:
+        """An attempt for each position that has a file. Writes are atomic, so any of a page's files will do."""
+        names = (key.rpartition("/")[2].partition("-") for key in self.store.keys(f"documents/{id}/pages"))
+        return {int(position): attempt for position, _, attempt in names if position.isdecimal()}
+
+    def page(self, id: str, position: int, attempt: str) -> PageResult:
+        return PageResult.unpack(self.store.get(page_key(id, position, attempt)))
+
+    def cached(self, cache_key: str) -> PageResult | None:
+        try:
+            return PageResult.unpack(self.store.get(self.store.get(f"cache/{cache_key}").decode()))
+        except Missing:
+            return None
+
+    def cache(self, cache_key: str, id: str, position: int, attempt: str) -> None:
+        """The cache only points at pages, so nothing of a document is left in it once the document is erased."""
+        self.store.put(f"documents/{id}/cached/{cache_key}", b"")
+        self.store.put(f"cache/{cache_key}", page_key(id, position, attempt).encode())
+
+    def delete_outputs(self, id: str, attempt: str) -> None:
+        for output in _SUFFIXES:
+            self.store.delete(output_key(id, attempt, output))
+
+    def erase(self, id: str) -> None:
+        self.store.delete(_manifest_key(id))
+        for marker in self.store.keys(f"documents/{id}/cached"):
+            pointer = f"cache/{marker.rpartition('/')[2]}"
+            with suppress(Missing):
+                if self.store.get(pointer).startswith(f"documents/{id}/".encode()):
+                    self.store.delete(pointer)
+        self.store.delete_folder(f"documents/{id}")
+        self.store.delete_folder(f"manifests/{id}")
+
+    def erase_unless_accepted(self, id: str) -> None:
+        """For whoever wrote a file and may have been overtaken by a delete.
+
+        It asks the store and not the ledger, where a document may be missing only because Redis lost its data.
+        """
+        if not self.is_accepted(id):
+            self.erase(id)

@@ -1,0 +1,36 @@
+-- A worker reports its health and its claims, and learns which of them no longer stand.
+
+local worker, key = input.worker, 'worker:' .. input.worker
+
+if input.seat then
+  -- A seat is one child of one supervisor. Whoever sat there before and did not say goodbye has crashed.
+  local predecessor = call('HGET', 'seats', input.seat)
+  if predecessor and predecessor ~= worker then retire(predecessor, ATTEMPT) end
+  call('HSET', 'seats', input.seat, worker)
+  call('HSET', key, 'seat', input.seat)
+end
+call('HSET', key, 'status', input.status, 'pools', cjson.encode(input.pools))
+call('ZADD', 'workers', now, worker)
+call('ZREM', 'retired', worker)
+local deaf = call('HEXISTS', key, 'deaf') == 1
+set_ready(worker, input.ready and not deaf)
+
+local unmatched = {}
+for _, attempt in ipairs(input.attempts) do unmatched[attempt] = true end
+for pool in pairs(input.pools) do
+  for _, task in ipairs(held_tasks(worker, pool)) do
+    if task.attempt then
+      -- A claim whose reply was lost. A young one may only have missed this heartbeat.
+      if not unmatched[task.attempt] and now - task.claimed > policy.worker_timeout / 2 then put_back(task) end
+      unmatched[task.attempt] = nil
+    end
+  end
+end
+local revoked = {}
+for attempt in pairs(unmatched) do revoked[#revoked + 1] = attempt end
+
+if input.gpu_busy then
+  call('HINCRBYFLOAT', sample(), 'gpu_busy', input.gpu_busy)
+  call('HINCRBY', sample(), 'gpu_reports', 1)
+end
+return dispatch_and_reply({ revoked = revoked, deaf = deaf })

@@ -1,0 +1,90 @@
+-- Hands out as much work as ready workers have room for. Every script that makes work or room ends with this.
+
+local function send_ready(pool)
+  while true do
+    local id = first('ready:' .. pool)
+    local worker = id and first('room:' .. pool)
+    if not worker then return end
+    call('ZREM', 'ready:' .. pool, id)
+    send(load_task(id), worker)
+  end
+end
+
+-- Suspects run on one worker, which meanwhile takes nothing else. Each runs among at most `company` pages.
+local function send_suspects(pool)
+  local key = 'quarantine:' .. pool
+  local id, worker = first('suspects:' .. pool), call('HGET', key, 'worker')
+  if id and not worker then worker = first('room:' .. pool) end
+  if not worker then return end
+
+  local held, limit, holds_suspect = held_tasks(worker, pool), count('capacity:' .. pool, worker), false
+  for _, task in ipairs(held) do
+    limit, holds_suspect = math.min(limit, task.company or limit), holds_suspect or task.company ~= nil
+  end
+  if not holds_suspect and (not id or limit == 0) then
+    call('DEL', key)
+    rank_worker(worker, pool)
+    return send_suspects(pool)
+  end
+  call('HSET', key, 'worker', worker)
+  rank_worker(worker, pool)
+
+  local load = #held
+  while id do
+    local task = load_task(id)
+    limit = math.min(limit, task.company)
+    if load >= limit then return end
+    call('ZREM', 'suspects:' .. pool, id)
+    send(task, worker)
+    id, load = first('suspects:' .. pool), load + 1
+  end
+end
+
+-- Starts the lane's next waiting page in `pool`. Returns whether there was one, and a worker for it.
+local function start_page(lane, pool)
+  local worker = first('room:' .. pool)
+  local id = worker and next_document(lane)
+  if not id then return false end
+  local doc = load_document(id)
+  local position = count(doc.key, 'next')
+  position = position + call('GETRANGE', doc.pages, position, doc.total - 1):find('w', 1, true) - 1
+  call('SETRANGE', doc.pages, position, 'r')
+  call('HSET', doc.key, 'next', position + 1)
+  add('open', lane, 1)
+  add('open:' .. lane, doc.owner, 1)
+  add_waiting(doc, -1)
+  call('ZADD', 'lanes', now, lane)
+  send({
+    id = task_id(id, position), document = id, position = position, owner = doc.owner, lane = lane, pool = pool,
+    dispatched = now,
+  }, worker)
+  return true
+end
+
+-- Split runs ahead of the readers by half their capacity, so that a freed slot finds a page already rendered.
+local function split_ahead(lane)
+  if count('image_bytes', lane) >= policy.image_window_bytes then return end
+  local capacity = capacity_of(lane)
+  local window = capacity + math.ceil(capacity / 2)
+  for _ = count('open', lane) + 1, window do
+    if not start_page(lane, 'split') then return end
+  end
+end
+
+local function dispatch()
+  send_ready('assemble')
+  for _, lane in ipairs(call('ZRANGE', 'lanes', 0, -1)) do
+    if is_read(lane) then
+      send_suspects(lane)
+      send_ready(lane)
+      split_ahead(lane)
+    else
+      while start_page(lane, lane) do end
+    end
+  end
+end
+
+local function dispatch_and_reply(result)
+  dispatch()
+  return reply(result)
+end

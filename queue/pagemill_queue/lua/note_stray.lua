@@ -1,0 +1,4 @@
+-- Files that have no manifest get as long as an upload does to become a document.
+
+call('ZADD', 'chores:abandon', 'NX', now + 24 * HOUR, input.id)
+return reply(true)

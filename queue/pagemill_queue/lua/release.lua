@@ -1,0 +1,18 @@
+-- A worker gives up a task. `Setback` in claims.py says what each cause means.
+
+local task = load_task(input.task)
+if not task or task.attempt ~= input.attempt then return reply(false) end
+
+-- Until its next heartbeat, or the task would come straight back to it.
+if input.setback == 'outage' or input.setback == 'engine_away' then set_ready(task.worker, false) end
+
+if input.setback == 'hopeless' then
+  fail(task, input.error)
+elseif input.setback == 'fault' then
+  charge(task, strikes_of(task), ATTEMPT, input.error)
+elseif input.setback == 'engine_away' then
+  caught_in_crash(task, call('SCARD', held_key(task.worker, task.pool)), QUARTER)
+else
+  put_back(task)
+end
+return dispatch_and_reply(true)

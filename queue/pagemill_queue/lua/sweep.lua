@@ -1,0 +1,69 @@
+-- Finds what nobody else will report: silent workers, lost messages, overdue claims, documents that no worker can
+-- read, and expiry. Everything is found by score, so the cost does not grow with the number of documents.
+
+local BATCH = 500
+local SENDS_TO_DEAF = 7 -- about 40 seconds
+
+local function due(key, time)
+  return call('ZRANGEBYSCORE', key, '-inf', time or now, 'LIMIT', 0, BATCH)
+end
+
+local function sweep_workers()
+  for _, worker in ipairs(due('workers', now - policy.worker_timeout / 2)) do set_ready(worker, false) end
+  for _, worker in ipairs(due('workers', now - policy.worker_timeout)) do retire(worker, QUARTER) end
+  for _, worker in ipairs(due('retired')) do
+    call('DEL', 'inbox:' .. worker)
+    call('ZREM', 'retired', worker)
+  end
+end
+
+local function sweep_tasks()
+  for _, id in ipairs(due('due')) do
+    local task = load_task(id)
+    if task.attempt then
+      charge(task, strikes_of(task), ATTEMPT, notice('timeout', 'It took too long every time it was tried.'))
+    elseif task.sends < SENDS_TO_DEAF then
+      publish(task)
+    else
+      call('HSET', 'worker:' .. task.worker, 'deaf', 1)
+      set_ready(task.worker, false)
+      put_back(task)
+    end
+  end
+end
+
+local function sweep_lane(lane)
+  if not missing_pool(lane) then return call('HDEL', 'unserved', lane) end
+  call('HSETNX', 'unserved', lane, now)
+  local long_ago = now - policy.no_worker_timeout
+  if count('unserved', lane) > long_ago then return end
+  for _, id in ipairs(due('unfinished:' .. lane, long_ago)) do
+    finish(load_document(id), 'failed', notice('no_worker', 'No worker was ready for it in time. Retry once one is.'))
+  end
+end
+
+-- After a gap in the sweeps, Redis may have been away, and workers could not report. Give them time to.
+if now - count('sweep', 'last') > policy.worker_timeout / 2 then
+  call('HSET', 'sweep', 'resume', now + policy.worker_timeout / 2)
+  call('DEL', 'unserved')
+end
+call('HSET', 'sweep', 'last', now)
+if now >= count('sweep', 'resume') then sweep_workers() end
+sweep_tasks()
+
+local backlog = 0
+for _, lane in ipairs(call('ZRANGE', 'lanes', 0, -1)) do
+  sweep_lane(lane)
+  backlog = backlog + count('backlog', lane)
+end
+if backlog > 0 or call('EXISTS', 'sample:' .. math.floor(now / SAMPLE)) == 1 then
+  call('HSET', sample(), 'backlog', backlog)
+end
+
+for _, id in ipairs(due('chores:expire')) do delete_document(load_document(id)) end
+
+local chores = {}
+for _, chore in ipairs(input.chores) do
+  if call('ZCOUNT', 'chores:' .. chore, '-inf', now) > 0 then chores[#chores + 1] = chore end
+end
+return dispatch_and_reply(chores)

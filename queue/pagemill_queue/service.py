@@ -1,0 +1,73 @@
+"""Everything that a process needs of Redis and the store, wired together. Nothing connects until it is used."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+
+from pagemill.errors import Misconfigured
+from pagemill.store import Store
+from pagemill_queue.archive import Archive
+from pagemill_queue.broker import Broker
+from pagemill_queue.claims import Claims
+from pagemill_queue.connections import RedisAddress
+from pagemill_queue.documents import Documents
+from pagemill_queue.events import Events
+from pagemill_queue.files import Files
+from pagemill_queue.images import PageImages
+from pagemill_queue.ledger import Chore, Ledger
+from pagemill_queue.monitor import Monitor
+from pagemill_queue.pairing import Pairing
+from pagemill_queue.results import Results
+from pagemill_queue.scripts import Scripts
+from pagemill_queue.settings import QueueSettings
+from pagemill_queue.sources import Sources
+from pagemill_queue.sweeper import ChoreHandler, Sweeper
+from pagemill_queue.uploads import Uploads
+
+
+class Service:
+    """All of it is thread-safe, and raises `Unavailable` while Redis or the store is away."""
+
+    def __init__(self, settings: QueueSettings) -> None:
+        if settings.redis_url is None:
+            raise Misconfigured("Set PAGEMILL_REDIS_URL, or use `pagemill serve`, which starts a Redis of its own.")
+        address = RedisAddress.parse(settings.redis_url.get_secret_value())
+        image_url = settings.image_redis_url
+        redis = address.client()
+        image_redis = RedisAddress.parse(image_url.get_secret_value()).client() if image_url else redis
+        store = Store(settings.store_location)
+        cache_dir = (settings.source_cache_dir or settings.data_dir / "sources").expanduser()
+        self._clients = (redis, image_redis)
+
+        # For workers.
+        self.broker = Broker(address)
+        self.images = PageImages(image_redis)
+        scripts = Scripts(redis, self.broker, self.images, settings)
+        self.claims = Claims(scripts)
+        self.ledger = Ledger(redis, scripts)
+        self.files = Files(store)
+        self.sources = Sources(store, cache_dir, settings.source_cache_bytes)
+        self.pairing = Pairing(redis, store)
+
+        # For callers.
+        archive = Archive(redis, self.ledger, self.files, self.pairing)
+        self.documents = Documents(self.ledger, self.files, self.sources, archive)
+        self.uploads = Uploads(settings, self.ledger, self.files, self.sources, self.documents, self.pairing)
+        self.results = Results(self.documents, self.ledger, self.files, self.sources)
+        self.events = Events(redis, self.documents)
+        self.monitor = Monitor(redis, self.ledger)
+
+        self._sweeper = Sweeper(settings, self.ledger, self.files, self.sources, archive, self.pairing)
+
+    def check(self) -> None:
+        """Raise `Unavailable` unless Redis answers and the store can be written."""
+        self.pairing.check()
+        self.files.store.check()
+
+    def sweeping(self, more_chores: Mapping[Chore, ChoreHandler] = {}) -> AbstractContextManager[None]:
+        return self._sweeper.running(more_chores)
+
+    def close(self) -> None:
+        self.events.close()
+        self.broker.close()
+        for client in self._clients:
+            client.close()

@@ -31,7 +31,9 @@ class PageStart:
     @property
     def failure(self) -> str | None:
         """The line that stands in for a page that could not be read."""
-        return self.error and " ".join(f"Page {self.number} could not be read: {self.error.message}".split())
+        if self.error is None:
+            return None
+        return " ".join(f"Page {self.number} could not be read: {self.error.message}".split())
 
 
 @dataclass(frozen=True)

@@ -14,16 +14,19 @@ from pagemill.text import join_lines, width_in_ems
 
 _LONGEST = 125
 """In ems."""
+_Look = tuple[tuple[Scheme, int] | None, float | None, bool]
+"""A kind of number, a size and a weight."""
 
 
 def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark], body: float | None) -> list[Page]:
     bookmarked = {(at, index): max(mark.level, 1) for at, index, mark in match_bookmarks(pages, bookmarks)}
+    looks = {_look(block) for page in pages for block in page.blocks if block.type is BlockType.HEADING}
     blocks = [list(page.blocks) for page in pages]
     # Each heading's page, and its blocks there: "Chapter 1" and the title under it are one heading.
     found: list[tuple[int, list[int]]] = []
     for at, page in enumerate(pages):
         for index, block in enumerate(page.blocks):
-            if (at, index) not in bookmarked and not _is_heading(block, body):
+            if (at, index) not in bookmarked and not _is_heading(block, body, looks):
                 if block.type is BlockType.HEADING:
                     blocks[at][index] = block.model_copy(update={"type": BlockType.TEXT, "level": None})
             elif found and found[-1] == (at, [index - 1]) and _completes(page.blocks[index - 1], block, page):
@@ -52,7 +55,8 @@ def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark], body: fl
     return [page.model_copy(update={"blocks": tuple(new)}) for page, new in zip(pages, blocks, strict=True)]
 
 
-def _is_heading(block: Block, body: float | None) -> bool:
+def _is_heading(block: Block, body: float | None, looks: set[_Look]) -> bool:
+    """`looks` are those of the headings that the reader found."""
     if block.type not in (BlockType.HEADING, BlockType.TEXT, BlockType.LIST_ITEM) or len(block.text) > 2 * _LONGEST:
         return False
     text = block.text.strip()
@@ -60,13 +64,19 @@ def _is_heading(block: Block, body: float | None) -> bool:
         return False
     number, size = read_number(text), size_ratio(block, body)
     if block.type is BlockType.HEADING:
-        like_body = is_exact(block) and size == 1 and not block.bold and not number and not text.isupper()
-        return not (like_body and re.search(r"=|[,;:，；：。]$", text))
+        plain = is_exact(block) and not (block.bold or number or text.isupper())
+        return not (plain and (size < 0.8 or (size == 1 and re.search(r"=|[,;:，；：。]$", text))))
     # The reader missed it, so it needs both a number and type of its own. A last number is a line of the contents.
     if not number or width_in_ems(text) > 40 or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title):
         return False
-    unmistakable = number.depth > 1 or number.scheme <= Scheme.CHINESE
-    return (size > 1.1 and (block.bold or unmistakable)) or (size >= 1 and block.bold and unmistakable)
+    if number.depth > 1 or number.scheme <= Scheme.CHINESE:
+        return size > 1.1 or (size == 1 and block.bold) or (is_exact(block) and _look(block) in looks)
+    return size > 1.1 and block.bold
+
+
+def _look(block: Block) -> _Look:
+    number = read_number(block.text)
+    return (number.scheme, number.depth) if number else None, block.font_size, block.bold
 
 
 def _completes(first: Block, second: Block, page: Page) -> bool:

@@ -10,6 +10,7 @@ from pagemill.blocks import Block, BlockSource, BlockType, Page
 from pagemill.tables import Row, read_table
 
 _FLOATS = frozenset({BlockType.FIGURE, BlockType.TABLE, BlockType.CAPTION})
+_COULD_ANNOUNCE = (BlockType.CAPTION, BlockType.TEXT, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.HEADER)
 _CONTINUED = re.compile(
     r"[(（]\s*(?:cont(?:inued|'d|’d|d)?\.?|concluded|fortsetzung|suite|续|續)\s*[)）]"
     r"|[.,:–—-]\s*(?:continued|concluded)\W*$"
@@ -37,6 +38,8 @@ class _Joiner:
         """The last block of each family that nothing has closed since."""
         self._table: tuple[list[Row], list[Row]] = ([], [])
         """The first and the latest piece of the open table."""
+        self._title: str | None = None
+        """The caption over the open table."""
         self._past_float = False
         self._foot = 0.0
         """How far down its page the open paragraph reaches, with the floats and footnotes under it."""
@@ -47,20 +50,29 @@ class _Joiner:
             if block.type in RUNNING or not (block.image or block.text.strip()):
                 continue
             # Words such as "Table 2 (continued)" lie between the pieces, and say nothing once the table is whole.
-            if (table := self._open.get(BlockType.TABLE)) and _says_continued(block):
+            if (table := self._open.get(BlockType.TABLE)) and self._announces(block):
                 if table.page == page.number and _CONTINUED.match(block.text):
                     blocks[index] = _as_running(block, BlockType.FOOTER)
                     continue
                 if any(other.type is BlockType.TABLE for other in page.blocks[index + 1 : index + 2]):
                     continue
             part = Part(page.number, block)
-            announced = block.type is BlockType.TABLE and index > 0 and _says_continued(page.blocks[index - 1])
+            announced = block.type is BlockType.TABLE and index > 0 and self._announces(page.blocks[index - 1])
             if (continues := self._continues(part, announced)) != block.continues:
                 blocks[index] = block.model_copy(update={"continues": continues})
             if announced and continues:
                 blocks[index - 1] = _as_running(blocks[index - 1], BlockType.HEADER)
+            elif block.type is BlockType.TABLE and not continues:
+                titled = index > 0 and blocks[index - 1].type is BlockType.CAPTION
+                self._title = blocks[index - 1].text if titled else None
             self._advance(part, floats=_floats(page, index))
         return page.model_copy(update={"blocks": tuple(blocks)})
+
+    def _announces(self, block: Block) -> bool:
+        """It says that a table is continued, or repeats its caption."""
+        if block.type not in _COULD_ANNOUNCE:
+            return False
+        return block.text == self._title or (len(block.text) < 200 and bool(_CONTINUED.search(block.text)))
 
     def _continues(self, part: Part, announced: bool) -> bool:
         block, previous = part.block, self._open.get(family(part.block))
@@ -118,11 +130,6 @@ def _floats(page: Page, index: int) -> bool:
     if page.blocks[index].type is BlockType.CODE:
         return any(other.type is BlockType.CAPTION for other in page.blocks[index + 1 : index + 2])
     return page.blocks[index].type in _FLOATS
-
-
-def _says_continued(block: Block) -> bool:
-    could = block.type in (BlockType.CAPTION, BlockType.TEXT, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.HEADER)
-    return could and len(block.text) < 200 and bool(_CONTINUED.search(block.text))
 
 
 def _as_running(block: Block, kind: BlockType) -> Block:

@@ -34,13 +34,15 @@ def carries_on(first: list[Row], previous: list[Row], piece: list[Row], *, annou
     """
     if not previous or not piece or column_count(previous) != column_count(piece):
         return False
-    if announced or _repeats_header(first, piece):
+    if _repeats_header(first, piece):
+        return True
+    if _looks_like_header(piece[0], piece[1:] or previous[1:]):
+        return False
+    if announced:
         return True
     above = _column_kinds(previous[header_rows(previous) if previous is first else 0 :])
     below = _column_kinds(piece[1:] or piece)
-    if _looks_like_header(piece[0], piece[1:] or previous[1:]):
-        return False
-    if any("figure" in (kind, other := below.get(column, kind)) and kind != other for column, kind in above.items()):
+    if any((above[column] == "figure") != (below[column] == "figure") for column in above.keys() & below.keys()):
         return False
     if any(kind != "words" for kind in below.values()):
         return room_left < 0.5

@@ -7,9 +7,9 @@ from pagemill.assemble.sizes import size_ratio
 from pagemill.blocks import Block, BlockType, Page
 
 # The number must be set off from what follows: "Figure 2 shows" begins a sentence.
-_CAPTION_LABEL = re.compile(
+CAPTION_LABEL = re.compile(
     r"(?i:fig(?:ure|ura|\.)?|table(?:au)?|tabelle|tabla|abb(?:ildung|\.)|chart|exhibit|listing|рис\.|таблица)"
-    r"\s*[A-Z]?(?:\d+(?:[.-]\d+)*+|[IVX]+)[a-z]?(?:\s*[.:|–—-]|\s+[A-Z(]|$)|[图圖図表]\s*\d+(?:[.-]\d+)*+(?:[\s:：]|$)"
+    r"\s*[A-Z]?(?:\d+(?:[.-]\d+)*+|[IVX]+)[a-z]?(?:\s*[.:|–—-]|\s+[A-Z(]|$)|[图圖図表]\s*\d+(?:[.-]\d+)*+(?:[\s.:：]|$)"
 )
 _NOTE_MARK = re.compile(r"[*∗†‡¹²³⁴-⁹①-⑳]|\d{1,3}\s?[^\d\s.)、]")
 _RULE = re.compile(r"[-—–_─]{4,}")
@@ -35,8 +35,9 @@ def _is_caption(blocks: list[Block], index: int, body: float | None) -> bool:
     block = blocks[index]
     if block.type not in (BlockType.TEXT, BlockType.HEADING):
         return False
-    if _CAPTION_LABEL.match(block.text):
-        return any(other.type in _CAPTIONED for other in blocks[max(index - 1, 0) : index + 2])
+    if CAPTION_LABEL.match(block.text):
+        beside = blocks[max(index - 1, 0) : index + 2]
+        return block.type is BlockType.HEADING or any(other.type in _CAPTIONED for other in beside)
     # Small print close under a caption or a table is its source, or a note on it.
     above = blocks[index - 1] if index else block
     return (

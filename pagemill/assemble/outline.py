@@ -125,7 +125,11 @@ def _numbered_levels(
     for scheme, depth in sorted(levels.keys() - told.keys()):
         if (scheme, depth - 1) in levels:
             levels[scheme, depth] = levels[scheme, depth - 1] + 1
-    return [levels[kinds[at]] if at in kinds else None for at in range(len(numbers))]
+    # The lesser kinds are used under sections of any depth, and have to lie below whichever they are in.
+    found: list[int | None] = [None] * len(numbers)
+    for (at, kind), (_, depth) in zip(kinds.items(), nested, strict=True):
+        found[at] = max(levels[kind], depth) if kind[0] > Scheme.DECIMAL else levels[kind]
+    return found
 
 
 def _inside_decimals(numbers: list[Number | None]) -> set[Scheme]:
@@ -148,13 +152,17 @@ def _extended(anchors: list[int | None], headings: Sequence[Heading], styles: li
     alike = {style: level for style, count in seen.items() for level, n in count.items() if n > 0.7 * count.total()}
     top = min(filter(None, anchors))
 
-    def level(heading: Heading, style: _Style) -> int | None:
+    extended, following = list(anchors), top
+    for at, heading in reversed(list(enumerate(headings))):
+        if anchor := anchors[at]:
+            following = anchor
         # Guessed sizes say something only if they at least tell the anchors apart.
-        if style in alike and (heading.exact or len(set(alike.values())) > 1):
-            return alike[style]
-        return top if _MAIN_SECTION.fullmatch(heading.text) else None
-
-    return [anchor or level(heading, style) for anchor, heading, style in zip(anchors, headings, styles, strict=True)]
+        elif styles[at] in alike and (heading.exact or len(set(alike.values())) > 1):
+            extended[at] = alike[styles[at]]
+        # "References" in the middle of a chapter belongs to that chapter.
+        elif following == top and _MAIN_SECTION.fullmatch(heading.text):
+            extended[at] = top
+    return extended
 
 
 def _named_sections(headings: Sequence[Heading], styles: list[_Style]) -> list[int | None]:

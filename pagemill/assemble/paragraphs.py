@@ -45,6 +45,7 @@ def goes_on(above: Block, below: Block, *, after_break: bool, past_float: bool, 
     # A capital, a digit or a script without case may as well begin a paragraph. So the last one must be prose that
     # fills its column's width and stops in the middle of a phrase.
     word, width = ending.rsplit(maxsplit=1)[-1], above.bbox[2] - above.bbox[0]
-    mid_phrase = word[-1] in ",，、.-‐\u00ad" or (word[-1].isalpha() and not (word.isupper() and word.isascii()))
+    in_words = (word[-1].isalpha() and not word.isupper()) if word.isascii() else word[-1].isalnum()
+    mid_phrase = in_words or word[-1] in ",，、.-‐\u00ad"
     prose = max(length, width_in_ems(opening)) > _LINES or (width > 0.3 and not word[0].isupper())
     return column_full and mid_phrase and prose and length > _LINE and width > 0.85 * (below.bbox[2] - below.bbox[0])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from pagemill.assemble.flow import RUNNING
+from pagemill.assemble.notes import CAPTION_LABEL
 from pagemill.assemble.numbering import roman
 from pagemill.assemble.sizes import is_exact, size_ratio
 from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType, Page
@@ -85,7 +86,7 @@ def _candidates(page: Page) -> list[_Candidate]:
             side, inset = "edge", 0.0
         elif bottom - top > 0.1 or (inset > _MARGIN and block.type not in RUNNING):
             continue
-        if block.type not in _NEVER and len(block.text) < 400:
+        if block.type not in _NEVER and len(block.text) < 400 and not CAPTION_LABEL.match(block.text):
             number = _PAGE_NUMBER.fullmatch(block.text)
             value = None if not number else int(number[1]) if number[1].isdecimal() else roman(number[1])
             numbers = tuple(int(digits) for digits in re.findall(r"\d+", block.text))
@@ -133,7 +134,11 @@ def _is_running(candidate: _Candidate, near: list[_Candidate], body: float | Non
     if block.type is BlockType.HEADING or size > 1.15:
         return len(same) >= (1 if candidate.hinted else 2) or (size < 1 and len(twins) >= 2)
     if plain:
-        return bool(twins) or (candidate.side == "top" and candidate.hinted and _counts_pages(candidate, near))
+        # "This is sheet 3 of the report", set like the body and where the body starts, is its first line.
+        like_body = candidate.side == "top" and candidate.inset >= _OUTER_MARGIN and is_exact(block) and size >= 1
+        return bool(same if like_body else twins) or (
+            candidate.side == "top" and candidate.hinted and _counts_pages(candidate, near)
+        )
     return len(twins if size < 1 or candidate.side == "bottom" else same) >= 2 and not block.text.endswith((".", "。"))
 
 

@@ -5,6 +5,7 @@ quadratic in a long one. So this works one level below them, and gives out ids i
 """
 
 import io
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable
 from itertools import count
@@ -20,7 +21,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.oxml.numbering import CT_Num
 from docx.oxml.shape import CT_Inline
-from docx.oxml.table import CT_Tbl
+from docx.oxml.text.paragraph import CT_P
 from docx.parts.image import ImagePart
 from docx.shared import Emu, Inches, Pt, RGBColor
 from docx.text.paragraph import Paragraph
@@ -30,9 +31,9 @@ from pagemill.assemble.flow import Element, PageStart
 from pagemill.assemble.lists import read_item
 from pagemill.blocks import BlockType
 from pagemill.export.archive import write_archive
+from pagemill.export.docx_table import word_tables
 from pagemill.export.inline import Span, cell_spans, printable, spans_of
 from pagemill.export.omml import equation
-from pagemill.tables import Cell, column_count, place_cells
 
 _PAGE_WIDTH, _TEXT_WIDTH, _TEXT_HEIGHT = Inches(8.5), Inches(6), Inches(8.5)
 _DEEPEST_LIST = 3
@@ -95,6 +96,8 @@ class _Writer:
         paragraph = self._end.insert_paragraph_before()
         if style_id:
             paragraph._p.style = style_id
+        if _is_right_to_left(spans):
+            paragraph._p.get_or_add_pPr().append(OxmlElement("w:bidi"))
         self._fill(paragraph, spans)
         return paragraph
 
@@ -110,6 +113,7 @@ class _Writer:
         code = styles.add_style("Code", WD_STYLE_TYPE.PARAGRAPH).font
         code.name, code.size = "Courier New", Pt(9)
         styles.add_style("Note", WD_STYLE_TYPE.PARAGRAPH).font.size = Pt(9)
+        styles["Table Grid"].font.size = Pt(9)
         link = styles.add_style("Hyperlink", WD_STYLE_TYPE.CHARACTER, builtin=True).font
         link.underline, link.color.rgb = True, RGBColor(0x05, 0x63, 0xC1)
 
@@ -158,27 +162,12 @@ class _Writer:
         return int(numbering.numId)
 
     def _table(self, element: Element) -> None:
-        rows, columns = element.rows, column_count(element.rows)
-        table = CT_Tbl.new_tbl(0, columns, _TEXT_WIDTH)
-        table.tblStyle_val = "TableGrid"
-        # Word wants a cell in every row that a tall one reaches, and none missing at a row's end.
-        grid: dict[tuple[int, int], tuple[Cell, list[Span] | None]] = {}
-        for (row, column, cell), spans in zip(place_cells(rows), cell_spans(element, rows), strict=True):
-            grid.update({(row + down, column): (cell, None if down else spans) for down in range(cell.rowspan)})
-        for row in range(len(rows)):
-            line, column = OxmlElement("w:tr"), 0
-            table.append(line)
-            while column < columns:
-                cell, content = grid.get((row, column), (Cell(""), []))
-                box = line.add_tc()
-                if cell.colspan > 1:
-                    box.grid_span = cell.colspan
-                if cell.rowspan > 1:
-                    box.vMerge = "continue" if content is None else "restart"
-                self._fill(Paragraph(box.p_lst[0], self._file), content or [], bold=cell.header)
-                column += cell.colspan
-        # The empty paragraph keeps Word from running two tables into one.
-        self.paragraph([])._p.addprevious(table)
+        def fill(cell: CT_P, spans: list[Span], header: bool) -> None:
+            self._fill(Paragraph(cell, self._file), spans, bold=header)
+
+        for table in word_tables(element.rows, cell_spans(element, element.rows), _TEXT_WIDTH, fill):
+            # The empty paragraph keeps Word from running two tables into one.
+            self.paragraph([])._p.addprevious(table)
 
     def _picture(self, element: Element) -> None:
         if (image := _word_image(self._images(element.image))) is None:
@@ -189,21 +178,29 @@ class _Writer:
         self._file.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, part, f"rId{number}")
         shape = image.px_height / image.px_width
         width = min((element.picture_width or 0) * _PAGE_WIDTH or image.width, _TEXT_WIDTH, _TEXT_HEIGHT / shape)
-        picture = CT_Inline.new_pic_inline(number, f"rId{number}", element.image, Emu(width), Emu(width * shape))
+        picture = CT_Inline.new_pic_inline(
+            number, f"rId{number}", element.image, Emu(round(width)), Emu(round(width * shape))
+        )
         picture.docPr.set("descr", printable(element.text))
         paragraph = self.paragraph([])
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         paragraph.add_run()._r.add_drawing(picture)
 
 
+def _is_right_to_left(spans: list[Span]) -> bool:
+    """Judged by the first letter, as a browser does."""
+    directions = (unicodedata.bidirectional(character) for span in spans for character in span.text)
+    return next((direction for direction in directions if direction in ("L", "R", "AL")), "L") != "L"
+
+
 def _word_image(data: bytes) -> Image | None:
-    """A picture that python-docx takes. None for one that Pillow cannot draw, such as an Office file's EMF."""
+    """A picture that python-docx takes. None for one that Pillow cannot draw."""
     try:
         with Pillow.open(io.BytesIO(data)) as picture:
-            if picture.format == "PNG" or "jfif" in picture.info:
+            if picture.format == "PNG" or data[6:10] == b"JFIF":
                 return Image.from_blob(data)
             png = io.BytesIO()
             picture.convert("RGBA").save(png, "PNG")
             return Image.from_blob(png.getvalue())
-    except OSError:
+    except (OSError, Pillow.DecompressionBombError):
         return None

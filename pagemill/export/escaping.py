@@ -23,6 +23,10 @@ _OPENS_BLOCK = re.compile(
 _OPENS_NUMBERED_LIST = re.compile(r"^(\d{1,9})(?=[.)](?:\s|$))", re.MULTILINE | re.ASCII)
 _LINK_DEFINITION = re.compile(r"\[(?:[^\\\[\]]|\\.)*\]:", re.DOTALL)
 _LIVE_IN_LATEX = re.compile(rf"{_OPENS_TAG}|\](?=\()")
+# Commands by which MathJax or KaTeX would make a link, load something or style the page.
+_LIVE_COMMAND = re.compile(
+    r"\\(href|url|style|class|cssId|data|html[A-Z][a-z]+|includegraphics|require|unicode|mmlToken|bbox)(?![a-zA-Z])"
+)
 _LITERAL = {"$": r"\$", "%": r"\%", "\\": r"\ {}"}
 
 
@@ -72,7 +76,7 @@ def latex(source: str) -> str:
     """
     # A bare $ would end the formula, a bare % would hide the rest of it, and a last backslash would take its $.
     source = re.sub(r"(\\.)|[$%]|\\$", lambda m: m[1] or _LITERAL[m[0]], " ".join(source.split()))
-    return _LIVE_IN_LATEX.sub(r"\g<0> ", source).rstrip()
+    return _LIVE_IN_LATEX.sub(r"\g<0> ", _LIVE_COMMAND.sub(r"\\mathrm{\1}", source)).rstrip()
 
 
 def _paired(text: str) -> str:

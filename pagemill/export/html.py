@@ -1,7 +1,6 @@
 """One HTML file that needs no other, and runs no script."""
 
 import base64
-import mimetypes
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
@@ -48,8 +47,8 @@ def html(
     """The file, a piece at a time."""
 
     def data_url(name: str) -> str:
-        media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        return f"data:{media_type};base64,{base64.b64encode(images(name)).decode()}"
+        kind = name.rpartition(".")[2].replace("jpg", "jpeg")
+        return f"data:image/{kind};base64,{base64.b64encode(images(name)).decode()}"
 
     yield f"{_HEAD}<title>{escape(printable(title))}</title>\n</head>\n<body>\n"
     yield from _body(flow, data_url, page_markers=page_markers)

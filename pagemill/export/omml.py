@@ -1,5 +1,7 @@
 """LaTeX as one of Word's own equations."""
 
+import unicodedata
+
 import mathml2omml
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
@@ -23,4 +25,16 @@ def equation(latex: str, *, display: bool) -> etree._Element | None:
         if root.find(qn("m:deg")) is None:
             root[:0] = [OxmlElement("m:radPr"), OxmlElement("m:deg")]
             root[0].append(OxmlElement("m:degHide", {qn("m:val"): "1"}))
+    for run in paragraph.iter(qn("m:r")):
+        _show_literally_if_unpaired(run)
     return paragraph if display else paragraph[0]
+
+
+def _show_literally_if_unpaired(run: etree._Element) -> None:
+    """LibreOffice parses equations anew, and gives up at a bracket or an operator that lacks its other side."""
+    text = run.findtext(qn("m:t")) or ""
+    at_an_end = any(side is None or not "".join(side.itertext()) for side in (run.getprevious(), run.getnext()))
+    if len(text) == 1 and (text in "()[]{}|" or (at_an_end and unicodedata.category(text) in ("Sm", "Po"))):
+        properties = OxmlElement("m:rPr")
+        properties.append(OxmlElement("m:nor"))
+        run[:] = [properties, run[-1]]

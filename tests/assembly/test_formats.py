@@ -122,6 +122,12 @@ def test_the_word_file_has_real_structure(report):
     assert file.part.numbering_part.element.xpath("//w:startOverride/@w:val") == ["3"]
 
 
+def test_a_table_too_wide_for_word_is_cut_into_several():
+    row = [str(n) for n in range(100)]
+    file = docx.Document(io.BytesIO(exported(document([table([row])]), "docx")))
+    assert [[cell.text for cell in one.rows[0].cells] for one in file.tables] == [row[:63], row[63:]]
+
+
 def chunks(result):
     return [json.loads(line) for line in exported(result, "chunks").decode().splitlines()]
 

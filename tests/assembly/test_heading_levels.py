@@ -92,3 +92,30 @@ def test_a_models_levels_are_kept_unless_numbering_knows_better():
 
     assert levels(guessed("Grain", 1), guessed("Wheat", 3), guessed("Rye", 2)) == [1, 3, 2]
     assert levels(guessed("1 Grain", 2), guessed("1.1 Wheat", 1)) == [1, 2]
+
+
+def test_a_papers_usual_sections_hold_the_headings_that_are_set_just_like_them():
+    methods = [heading("Methods", top=0.1), heading("Sampling", top=0.15), body()]
+    result = document([heading("Introduction"), body()], methods, [heading("Drying"), body()], [heading("Results")])
+    assert [b.level for page in result.pages for b in page.blocks if b.level] == [1, 1, 2, 2, 1]
+
+
+def test_references_in_the_middle_of_a_chapter_belong_to_it():
+    assert levels(heading("1 Grain", 16), heading("1.1 Wheat"), heading("References", 11), heading("1.2 Rye")) == [
+        1,
+        2,
+        3,
+        2,
+    ]
+
+
+def test_a_numbered_line_set_like_the_found_headings_is_one():
+    assert levels(heading("1.1 Wheat", 10), block("1.2 Rye", "list_item"), block("1.3 The seller pays.")) == [
+        2,
+        2,
+        None,
+    ]
+
+
+def test_a_caption_that_was_taken_for_a_heading_is_none():
+    assert document([heading("图3. 水车"), body()]).pages[0].blocks[0].type == "caption"

@@ -136,3 +136,29 @@ def test_tables_that_differ_stay_apart(following):
 
 def test_a_table_that_left_room_on_its_page_had_ended():
     assert len(tables([table([HEADER, *rows(1)], height=0.2)], [table(rows(5))])) == 2
+
+
+def test_a_caption_that_is_repeated_over_each_piece_appears_once():
+    caption = block("Table 1: Farms", top=0.08)
+    pages = [[caption, table([HEADER, *rows(n)])] for n in (1, 5, 9)]
+    assert tables(*pages) == [[HEADER, *rows(1, 12)]]
+    assert paragraphs(*pages).count("Table 1: Farms") == 1
+
+
+def test_a_continued_table_with_other_columns_stays_apart():
+    other = [block("Table 1 (continued)", top=0.08), table([["Farm", "Carts", "Tolls"], *rows(1)])]
+    assert len(tables([table([HEADER, *rows(1)])], other)) == 2
+
+
+def test_small_print_that_was_taken_for_text_does_not_cut_a_paragraph():
+    notes = block("——————", top=0.7, size=8), block("1 Weighed at the gate.", top=0.72, height=0.2, size=8)
+    assert paragraphs([block(f"{CUT} to", top=0.5), *notes], [head("London.")]) == [f"{CUT} to London.", notes[1].text]
+
+    source = block("https://example.org/sun", top=0.816, size=8)
+    first = [block(CUT), figure(top=0.5), block("Fig 1. Sun", top=0.8, size=8), source]
+    assert paragraphs(first, [head("by barge.")])[0] == f"{CUT} by barge."
+
+
+def test_a_list_of_references_in_small_print_is_not_made_footnotes():
+    result = document([head(BODY), heading("References"), foot("1 Miller, A. Grain.", size=8)])
+    assert result.pages[0].blocks[2].type == "text"

@@ -99,3 +99,13 @@ def test_numbers_that_do_not_count_pages_are_content():
 def test_a_repeated_line_under_the_start_of_the_body_stays():
     pages = [[top(name), block("Dear customer", top=0.06), body()] for name in ("Ann", "Bo", "Cy")]
     assert kept(*pages).count("Dear customer") == 3
+
+
+def test_a_title_stays_though_later_pages_repeat_it_as_their_header():
+    pages = [[top("The mill", "header", size=size), body()] for size in (20, 9, 9)]
+    assert kept(*pages) == ["# The mill"]
+
+
+def test_a_first_line_that_names_its_page_stays():
+    lines = [f"This is sheet {n} of the report" for n in (1, 2, 3)]
+    assert kept(*([block(line, "header", top=0.09), body()] for line in lines)) == lines

@@ -115,3 +115,7 @@ def test_an_attack_in_every_kind_of_block_leaves_no_live_markup(tree):
 def test_word_shows_the_attack_as_text():
     file = docx.Document(io.BytesIO(exported(hostile(), "docx")))
     assert file.paragraphs[0].text == file.tables[0].cell(0, 0).text == ATTACK
+
+
+def test_a_formula_cannot_have_a_maths_renderer_make_a_link():
+    assert markdown(stated(block(r"\href{javascript:x}{y}", "formula"))) == "$$\\mathrm{href}{javascript:x}{y}$$\n"

@@ -10,7 +10,7 @@ from PIL import Image
 from pagemill.blocks import Box, Link, Value
 from pagemill.rect import Rect
 from pagemill.text import join_lines
-from pagemill.text_line import Line, Trait, length, listing, mostly, row_text, rows, usual_size
+from pagemill.text_line import Line, Trait, length, listing, mostly, paragraph, usual_size
 
 _UNSOUND = Trait.MATHEMATICS | Trait.GAPPY | Trait.GARBLED | Trait.HIDDEN
 _CONTRAST = 48
@@ -54,7 +54,7 @@ class TextLayer(Value):
         return self.passage_of(lines, keep_lines=keep_lines) if lines else None
 
     def passage_of(self, lines: Sequence[Line], *, keep_lines: bool = False) -> Passage:
-        text = listing(lines) if keep_lines else join_lines(map(row_text, rows(lines)))
+        text = listing(lines) if keep_lines else paragraph(lines)
         anchors = [anchor for anchor in self.anchors if any(line.rect.holds(anchor.rect) for line in lines)]
         links = [
             Link(text=join_lines(anchor.text for anchor in parts), url=url)

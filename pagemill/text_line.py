@@ -4,12 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntFlag, auto
+from itertools import zip_longest
 from statistics import median
 from typing import NamedTuple
 
 from pagemill.rect import Rect
+from pagemill.text import join_lines
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+CONTENTS_LINE = re.compile(r"(?:[.·…] ?){4}\s*(\d{1,4})$")
+"""The end of an entry in a table of contents."""
 _WORD = re.compile(r"\S+")
 
 
@@ -103,6 +107,33 @@ def _across(members: list[tuple[Rect, Line]]) -> list[Line]:
 
 def row_text(row: Sequence[Line]) -> str:
     return " ".join(word for line in row for word in line.text.split())
+
+
+def paragraph(lines: Sequence[Line]) -> str:
+    """The lines joined, except where one was ended on purpose, as in an address, an index or a poem."""
+    printed = rows(lines)
+    right = max((line.rect.x1 for line in lines), default=0.0)
+    may_break = all(line.is_level for line in lines) and not is_right_to_left(lines)
+    runs: list[list[str]] = [[]]
+    for row, below in zip_longest(printed, printed[1:]):
+        runs[-1].append(row_text(row))
+        if below and may_break and _ends_early(row, below, right):
+            runs.append([])
+    return "\n".join(map(join_lines, runs))
+
+
+def _ends_early(row: Sequence[Line], below: Sequence[Line], right: float) -> bool:
+    """Whether the next word would easily have fitted. Text that flows round a picture leaves room too, mid-sentence."""
+    last, first = row[-1], below[0]
+    if CONTENTS_LINE.search(row_text(row)) or (
+        len(row) > 1 and last.text.isdigit() and last.rect.x0 - row[-2].rect.x1 > 3 * last.size
+    ):
+        return True
+    room = right - last.rect.x1 - first.words()[0].rect.width
+    is_centred = row[0].rect.x0 - first.rect.x0 > 2 * last.size
+    runs_on = last.text.endswith("-") or (first.text[0].islower() and last.rect.x1 - row[0].rect.x0 > 15 * last.size)
+    is_scrap = abs(first.size - last.size) > 0.2 * last.size
+    return room > 3 * last.size and not (is_centred or runs_on or is_scrap)
 
 
 def listing(lines: Sequence[Line]) -> str:

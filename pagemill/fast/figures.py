@@ -10,6 +10,7 @@ from pagemill.text_line import length
 
 _LABEL_LENGTH = 40
 _MOST_PATCHES = 300
+_NEVER_SCRAPS = (BlockType.HEADING, BlockType.HEADER, BlockType.FOOTER)
 
 
 def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]:
@@ -24,7 +25,7 @@ def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]
         if not any(_merge(figure, patch_region, fixed, em) for figure in figures):
             is_large = min(patch.width, patch.height) > 2 * em and patch.area > 12 * em**2
             # A frame or a shaded box around text has no ink but its straight edges.
-            if is_large and drawn.share(patch) > 0.002 and not _covers(patch, fixed):
+            if is_large and drawn.share(patch) > 0.002 and not _covers(patch, fixed) and not _is_soil(patch, ink):
                 figures.append(patch_region)
     merged: list[Region] = []
     for figure in sorted(figures, key=lambda region: -region.rect.area):
@@ -34,7 +35,15 @@ def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]
     for figure in merged:
         if figure.lines and rest.without(line.rect for line in figure.lines).share(figure.rect.grown(em, em)) == 0:
             figure.type = BlockType.TEXT
-    return [*merged, *(region for region in others if not _join_as_label(region, merged))]
+    return [*merged, *(region for region in others if not _join_as_label(region, merged, em))]
+
+
+def _is_soil(patch: Rect, ink: Ink) -> bool:
+    """The shadows and specks at the edge of a scan."""
+    sheet = ink.sheet
+    return patch.share_in(sheet.grown(-0.02 * sheet.width, -0.02 * sheet.height)) < 1 and (
+        patch.area < 0.03 * sheet.area or min(patch.width / sheet.width, patch.height / sheet.height) < 0.08
+    )
 
 
 def _may_be_label(region: Region) -> bool:
@@ -56,9 +65,16 @@ def _merge(figure: Region, part: Region, fixed: Sequence[Rect], em: float) -> bo
     return True
 
 
-def _join_as_label(region: Region, figures: Sequence[Region]) -> bool:
+def _join_as_label(region: Region, figures: Sequence[Region], em: float) -> bool:
+    """A label lies inside its figure, or is a word or a number just outside."""
+    is_scrap = region.is_prose and length(region.lines) <= 6 and region.type not in _NEVER_SCRAPS
     for figure in figures:
-        if figure.type is BlockType.FIGURE and _may_be_label(region) and region.rect.share_in(figure.rect) > 0.7:
+        reach = figure.rect.grown(2 * em, 2 * em) if is_scrap else figure.rect
+        if (
+            figure.type is BlockType.FIGURE
+            and (is_scrap or _may_be_label(region))
+            and region.rect.share_in(reach) > 0.7
+        ):
             figure.absorb(region)
             return True
     return False

@@ -37,6 +37,10 @@ class Ink:
         edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(2, 2))
         return cls((edges > _CONTRAST).view(np.uint8), grey.shape[1] / width)
 
+    @property
+    def sheet(self) -> Rect:
+        return self._rect(0, 0, self.mask.shape[1], self.mask.shape[0])
+
     def share(self, rect: Rect) -> float:
         part = self.mask[self._slices(rect)]
         return np.count_nonzero(part) / max(part.size, 1)

@@ -57,7 +57,8 @@ def read_lines(image: Image.Image, zoom: float) -> list[tuple[Line, float]]:
             middle = float(corners[:, 1].mean())
             rect = Rect(float(corners[:, 0].min()), middle, float(corners[:, 0].max()), middle)
             rect = rect.grown(-0.1 * down, 0.38 * down)
-        size = 0.8 * (down if turn == 0 and traits == Trait.OCR else across) / zoom
+        is_level = turn == 0 and Trait.VERTICAL not in traits
+        size = _type_size(reading.text, *((across, down) if is_level else (down, across))) / zoom
         line = Line(rect.scaled(1 / zoom, 1 / zoom), reading.text, round(size, 1), traits, turn)
         found.append((line, reading.confidence))
     return found
@@ -72,6 +73,12 @@ def upside_down_share(lines: Sequence[Image.Image]) -> float:
     """A guess from a model that is ten times quicker than reading, and sometimes wrong."""
     verdicts = _engine().cls_and_rotate([_pixels(line) for line in lines])[1].cls_res
     return float(np.mean([score if label == "180" else 1 - score for label, score in verdicts]))
+
+
+def _type_size(text: str, length: float, thickness: float) -> float:
+    """A line's length tells more than its thickness, which swings with the letters that it happens to have."""
+    ems = sum(1 if sign > "\u2e80" else 0.68 if sign.isupper() else 0.52 if sign.isalnum() else 0.3 for sign in text)
+    return min(max((length - 0.3 * thickness) / max(ems, 0.5), 0.5 * thickness), 1.05 * thickness)
 
 
 def _read_tall(crop: Pixels, downwards: Reading) -> tuple[Reading, Trait, int]:

@@ -1,38 +1,39 @@
-"""Correcting the layout model's text regions: code, list items and page numbers, of which it knows little."""
+"""Correcting the layout model's text regions. It knows no code, runs list items together, and misses some footnotes."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from pagemill.blocks import BlockType
+from pagemill.fast.ink import Ink
 from pagemill.fast.region import Region
 from pagemill.rect import Rect
-from pagemill.text_line import Line, Trait, length, mostly, row_text, rows
+from pagemill.text_line import Line, Trait, length, mostly, row_text, rows, usual_size
 
-_BULLET = re.compile(r"[•◦▪■●○‣⁃►▶✓➢]")
+_BULLET = re.compile(r"[•◦▪●○‣⁃►▶✓➢]|■\s*\S")
 _MARKER = re.compile(
-    rf"{_BULLET.pattern}|[-–*]\s|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)]\s|\[\d{{1,3}}\]|（\d{{1,3}}）"
+    rf"{_BULLET.pattern}|[-–—*·∙o]\s|\(?(?:\d{{1,3}}|[A-Za-z]|[ivx]{{2,4}})[.)](?!\d)|\[\w{{1,8}}\]|（\d{{1,3}}）|[①-⑳]|\d+、"
 )
-_PAGE_NUMBER = re.compile(r"[-–—\s]*(?:page\s*|第\s*)?(?:\d{1,4}|[ivx]{1,6})(?:\s*(?:of|/)\s*\d{1,4})?[-–—\s页]*", re.I)
-_CODE_SIGNS = re.compile(r"[{}=<>\\_#$\[\]]|\w\(")
+_PAGE_NUMBER = re.compile(r"[-–—\s]*(?:page\s*|第\s*)?(?:\d{1,5}|[ivx]{1,6})(?:\s*(?:of|/)\s*\d{1,4})?[-–—\s页]*", re.I)
+_CAPTION = re.compile(r"(?:table|figure|fig\.|exhibit|abbildung|tabelle|[图表])\s*\d", re.I)
+_FOOTNOTE_MARK = re.compile(r"[¹²³⁴-⁹][⁰¹²³⁴-⁹]*\s*[^\s⁰¹²³⁴-⁹]")
+_CODE_ROW = re.compile(
+    r"^(?:\\[A-Za-z]|%|//|/\*|#include|</?\w+[ >]|[{}@]\w|\$ |>>> )|\w\(.*\);$|[=)].*\{$|^\};?$|=.*[}\"],$"
+)
 _MARGIN = 0.15
 """Headers and footers lie within this share of the page's height from its edge."""
+_MARGINAL = (BlockType.HEADER, BlockType.FOOTER)
 
 
-def refine_prose(regions: Sequence[Region], height: float) -> list[Region]:
-    lines = [line for region in regions for line in region.lines]
-    is_typewritten = mostly(Trait.MONOSPACED, lines, 0.9)
-    top, bottom = min((line.rect.y1 for line in lines), default=0), max((line.rect.y0 for line in lines), default=0)
+def refine_prose(regions: Sequence[Region], ink: Ink, height: float) -> list[Region]:
+    """`height` is the page's."""
+    is_typewritten = mostly(Trait.MONOSPACED, [line for region in regions for line in region.lines], 0.9)
     refined: list[Region] = []
-    for region in regions:
-        if region.type in (BlockType.HEADER, BlockType.FOOTER) and _MARGIN < region.rect.y / height < 1 - _MARGIN:
-            region.type = region.type if region.rect.y0 < top or region.rect.y1 > bottom else BlockType.TEXT
-        if region.is_prose and _is_page_number(region, top, bottom, height):
-            region.type = BlockType.PAGE_NUMBER
-        elif _is_code(region, is_typewritten):
+    for region in sorted(regions, key=lambda region: region.rect.y0):
+        if _is_code(region, is_typewritten):
             region.type = BlockType.CODE
-        elif region.type is BlockType.HEADING and length(region.lines) > 250:
-            region.type = BlockType.TEXT
-        refined += _list_items(region) if region.type in (BlockType.TEXT, BlockType.LIST_ITEM) else [region]
+        elif region.is_prose:
+            region.type = _true_type(region, [other for other in regions if other is not region], height)
+        refined += _items(region, ink) if region.type in (BlockType.TEXT, BlockType.LIST_ITEM) else [region]
     return refined
 
 
@@ -41,46 +42,94 @@ def join_code(ordered: Sequence[Region]) -> list[Region]:
     joined: list[Region] = []
     for region in ordered:
         last = joined[-1] if joined else None
-        if last and last.type is region.type is BlockType.CODE and _is_just_below(region, last):
+        gap = region.rect.y0 - last.rect.y1 if last else 0
+        if last and last.type is region.type is BlockType.CODE and -1 < gap / region.lines[0].size < 2.5:
             last.absorb(region)
         else:
             joined.append(region)
     return joined
 
 
-def _is_just_below(region: Region, above: Region) -> bool:
-    return region.rect.y0 > above.rect.y0 and region.rect.y0 - above.rect.y1 < 2.5 * region.lines[0].size
+def _true_type(region: Region, others: Sequence[Region], height: float) -> BlockType:
+    text, size, rect = row_text(region.lines), usual_size(region.lines), region.rect
+    other_lines = [line for other in others for line in other.lines]
+    is_first, is_last = all(rect.y0 < o.rect.y1 for o in others), all(rect.y1 > o.rect.y0 for o in others)
+    is_outermost = (is_first and rect.y < 0.1 * height) or (is_last and rect.y > (1 - _MARGIN) * height)
+    if (is_outermost or region.type in _MARGINAL) and _PAGE_NUMBER.fullmatch(text):
+        return BlockType.PAGE_NUMBER
+    if region.type in (*_MARGINAL, BlockType.HEADING) and _CAPTION.match(text):
+        return BlockType.CAPTION
+    is_large = bool(other_lines) and size > 1.5 * usual_size(other_lines)
+    if (
+        region.type in (BlockType.TEXT, BlockType.HEADER)
+        and is_large
+        and 3 < len(text) < 150
+        and text[-1] not in ".,;。"
+    ):
+        return BlockType.HEADING
+    if region.type in _MARGINAL and not (
+        others and (is_first or is_last or not _MARGIN < rect.y / height < 1 - _MARGIN)
+    ):
+        return BlockType.TEXT
+    if region.type is BlockType.HEADING and (len(text) > 250 or text.endswith(("。", "；", "，", ","))):
+        return BlockType.TEXT
+    if region.type in (BlockType.TEXT, BlockType.LIST_ITEM) and _is_footnote(region, others):
+        return BlockType.FOOTNOTE
+    return region.type
 
 
-def _is_page_number(region: Region, top: float, bottom: float, height: float) -> bool:
-    is_outermost = (region.rect.y0 < top and region.rect.y < 0.1 * height) or (
-        region.rect.y1 > bottom and region.rect.y > (1 - _MARGIN) * height
-    )
-    is_marginal = is_outermost or region.type in (BlockType.HEADER, BlockType.FOOTER)
-    return is_marginal and bool(_PAGE_NUMBER.fullmatch(row_text(region.lines)))
+def _is_footnote(region: Region, others: Sequence[Region]) -> bool:
+    """Small type at the foot of a column, from a raised number on."""
+    size = usual_size(region.lines)
+    column = [o for o in others if o.lines and o.rect.shared_width(region.rect) > 0 and o.type not in _MARGINAL]
+    above = [other for other in column if other.rect.y < region.rect.y]
+    below = [other for other in column if other.rect.y > region.rect.y and length(other.lines) > 20]
+    if any(usual_size(other.lines) > size + 0.5 for other in below):
+        return False
+    if any(other.type is BlockType.FOOTNOTE and abs(usual_size(other.lines) - size) < 0.3 for other in above):
+        return True
+    is_small = any(usual_size(other.lines) > size + 0.5 for other in above)
+    return is_small and bool(_FOOTNOTE_MARK.match(row_text(rows(region.lines)[0])))
 
 
 def _is_code(region: Region, is_typewritten: bool) -> bool:
     if region.type not in (BlockType.TEXT, BlockType.LIST_ITEM, BlockType.FORMULA, BlockType.HEADING):
         return False
-    if not mostly(Trait.MONOSPACED, region.lines, 0.6) or mostly(Trait.HIDDEN, region.lines):
+    texts = [row_text(row) for row in rows(region.lines)]
+    if not is_typewritten and mostly(Trait.MONOSPACED, region.lines, 0.6) and not mostly(Trait.HIDDEN, region.lines):
+        is_address = len(texts) == 1 and re.fullmatch(r"\S*(?:@|://)\S*", texts[0])
+        return not is_address and not (region.type is BlockType.LIST_ITEM and _MARKER.match(texts[0]))
+    if region.type is BlockType.FORMULA or mostly(Trait.MATHEMATICS, region.lines):
         return False
-    text = row_text(region.lines)
-    if is_typewritten:
-        return len(_CODE_SIGNS.findall(text)) > len(text) / 40
-    return " " in text or not re.search("@|://", text)  # An address alone is no listing.
+    return 2 * sum(bool(_CODE_ROW.search(text)) for text in texts) >= len(texts) and "。" not in texts[-1]
 
 
-def _list_items(region: Region) -> Iterator[Region]:
-    """One region for each item."""
-    parts: list[list[Line]] = []
-    kinds: list[BlockType] = []
-    for row in rows(region.lines):
-        text = row_text(row)
-        marked = _BULLET.match(text) or (region.type is BlockType.LIST_ITEM and _MARKER.match(text))
-        if not parts or (marked and (_BULLET.match(text) or row[0].rect.x0 < region.rect.x0 + row[0].size)):
-            parts.append([])
-            kinds.append(BlockType.LIST_ITEM if marked else region.type)
-        parts[-1] += row
-    for kind, lines in zip(kinds, parts, strict=True):
-        yield Region(kind, Rect.around(line.rect for line in lines), lines)
+def _items(region: Region, ink: Ink) -> Iterator[Region]:
+    """One region for each list item, and for a bold heading that was run into a list."""
+    parts: list[tuple[BlockType, list[Line]]] = []
+    printed = rows(region.lines)
+    is_list = region.type is BlockType.LIST_ITEM or sum(bool(_MARKER.match(row_text(row))) for row in printed) > max(
+        1, len(printed) / 2
+    )
+    indent = min((row[0].rect.x0 for row in printed if _MARKER.match(row_text(row))), default=0.0)
+    for row in printed:
+        text, first = row_text(row), row[0]
+        if is_list and not _MARKER.match(text) and _has_drawn_bullet(first, ink):
+            parts.append((BlockType.LIST_ITEM, [first._replace(text=f"• {first.text}"), *row[1:]]))
+        elif _BULLET.match(text) or (is_list and _MARKER.match(text) and first.rect.x0 < indent + first.size):
+            parts.append((BlockType.LIST_ITEM, row))
+        elif parts:
+            parts[-1][1].extend(row)
+        else:
+            parts.append((BlockType.TEXT, row))
+    for kind, lines in parts:
+        is_title = kind is BlockType.TEXT and len(parts) > 1 and len(lines) == 1 and Trait.BOLD in lines[0].traits
+        yield Region(BlockType.HEADING if is_title else kind, Rect.around(line.rect for line in lines), lines)
+
+
+def _has_drawn_bullet(line: Line, ink: Ink) -> bool:
+    """A spot of ink just before the line, with none above or below it."""
+    rect, em = line.rect, line.size
+    before = Rect(rect.x0 - 2 * em, rect.y - 0.2 * em, rect.x0 - 0.4 * em, rect.y + 0.2 * em)
+    over = before._replace(y0=rect.y0 - 0.15 * em, y1=rect.y0 - 0.1 * em)
+    return ink.share(before) > 0.05 and ink.share(over) == 0

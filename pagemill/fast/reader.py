@@ -15,6 +15,7 @@ from pagemill.page_result import PageResult
 from pagemill.sources import Source
 from pagemill.sources.office import OfficeSource
 from pagemill.tables import write_table
+from pagemill.text import join_lines
 from pagemill.text_line import Trait, mostly
 
 _GAPS = Notice(code="unmapped_glyphs", message="Some signs here have no Unicode in the file, and stand as \ufffd.")
@@ -68,5 +69,7 @@ def _block(region: Region, page: PageImage) -> Block:
     if region.type is BlockType.TABLE:
         return Block(type=region.type, bbox=bbox, text=write_table(region.rows), source=source)
     passage = page.layer.passage_of(region.lines, keep_lines=region.type is BlockType.CODE)
+    if region.type in (BlockType.HEADING, BlockType.CAPTION):
+        passage = passage.model_copy(update={"text": join_lines(passage.text.splitlines())})
     warnings = (_GAPS,) if "\ufffd" in passage.text else ()
     return Block(type=region.type, bbox=bbox, source=source, warnings=warnings, **dict(passage))

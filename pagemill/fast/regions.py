@@ -31,7 +31,11 @@ def find_regions(source: Source, page: PageImage, ink: Ink, lines: Sequence[Line
     tabled = {line for table in tables for line in table.lines}
     regions = with_figures([*tables, *_share_out([line for line in lines if line not in tabled], predicted)], ink, em)
     backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
-    return join_code(reading_order(refine_prose(regions, page.page.height), right_to_left=backwards))
+    return join_code(
+        reading_order(
+            refine_prose(regions, ink.without(line.rect for line in lines), page.page.height), right_to_left=backwards
+        )
+    )
 
 
 def _share_out(lines: Sequence[Line], predicted: Sequence[Region]) -> list[Region]:

@@ -8,9 +8,10 @@ UNMAPPED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff\U0
 """Control codes, private use and the replacement character."""
 
 # Rough percentages of a to z over the languages that use them. Only the contrast with an even spread matters.
-_PERCENT = (9, 1.5, 3.3, 4, 12, 1.4, 1.8, 2.5, 7.8, 0.7, 1.6, 4.7, 3, 7.3, 7, 2.4, 0.3, 6.4, 6.3, 7, 3.7, 1.5, 1.1, 0.3, 1.5, 1)  # fmt: skip
+_PERCENT = "9 1.5 3.3 4 12 1.4 1.8 2.5 7.8 .7 1.6 4.7 3 7.3 7 2.4 .3 6.4 6.3 7 3.7 1.5 1.1 .3 1.5 1"
 _LOG_ODDS = {
-    letter: math.log(percent * 26 / 100) for letter, percent in zip(string.ascii_lowercase, _PERCENT, strict=True)
+    letter: math.log(float(percent) * 26 / 100)
+    for letter, percent in zip(string.ascii_lowercase, _PERCENT.split(), strict=True)
 }
 _WORD = re.compile(r"[a-z]{3,}")
 _ACCENTED_RUN = re.compile("[\xa1-\xb6\xb8-\xff]{4,}")

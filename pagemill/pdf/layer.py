@@ -102,8 +102,8 @@ def _line(raw: Raw, garbled: set[str], traits: Trait) -> Line | None:
     if is_level and RIGHT_TO_LEFT.search(text):
         text = logical_text([character for span in spans for character in span["chars"]], main["size"])
     text, gaps = UNMAPPED.subn("\ufffd", normalised(text))
-    if not text.strip():
-        return None
+    if not text.strip() or (text.strip() == "\ufffd" and not garbled and not is_math_font(main["font"])):
+        return None  # One glyph with no meaning is an icon.
     signs = {
         Trait.BOLD: sum(len(span["text"]) for span in spans if is_bold(span)) > 0.7 * total,
         Trait.MONOSPACED: sum(len(span["text"]) for span in spans if is_monospaced(span)) > 0.7 * total,

@@ -56,6 +56,8 @@ _ACCENTS = dict(zip("¨´ˆ˜¯˘˙˚˝ˇ¸", "\u0308\u0301\u0302\u0303\u0304\u0
 _LOOSE_ACCENT = re.compile(f"(?!´[st]\\b)([{''.join(_ACCENTS)}])([A-Za-zı])")
 # Ligatures, Arabic letter shapes, and the radicals that some fonts give in place of Chinese characters.
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
+# MuPDF infers no space after these signs.
+_CRAMPED = re.compile(r"(?<= )[←-⇿∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s\u0338←-⇿])(?<!−(?=\w))")
 _UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
 
 
@@ -75,6 +77,7 @@ def normalised(text: str) -> str:
         return text.rstrip()
     text = _PRESENTATION.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", text))
     text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
+    text = _CRAMPED.sub(r"\g<0> ", text.replace("\ufffd→", "↦"))
     return unicodedata.normalize("NFC", text).replace("\xad", "-").rstrip()
 
 

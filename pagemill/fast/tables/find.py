@@ -12,7 +12,7 @@ from pagemill.fast.tables.rules import Rules, between, coverage
 from pagemill.rect import Rect
 from pagemill.sources import Source
 from pagemill.tables import Row, column_count
-from pagemill.text_line import Line, Trait, length, row_text, rows, usual_size
+from pagemill.text_line import CONTENTS_LINE, Line, Trait, length, row_text, rows, usual_size
 
 _TITLE_OR_NOTE = re.compile(r"(?:table|tab\.|exhibit|source|note|表|注|资料来源)", re.IGNORECASE)
 
@@ -37,7 +37,8 @@ class Words:
 def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules, words: Words) -> list[Region]:
     """Each with its lines and cells."""
     em = usual_size(lines)
-    guesses = _joined([region.rect for region in predicted if region.type is BlockType.TABLE])
+    joined = _joined([region.rect for region in predicted if region.type is BlockType.TABLE])
+    guesses = [part for guess in joined for part in _side_by_side(guess, rules, em)]
     figures = [region.rect for region in predicted if region.type is BlockType.FIGURE]
     tables: list[Region] = []
 
@@ -46,7 +47,7 @@ def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules
 
     def add(rect: Rect, least_filled: float) -> None:
         inside = free_in(rect)
-        if len(inside) >= 2 and 2 * length(line for line in inside if line.is_level) > length(inside):
+        if _may_be_table(inside):
             cells = table_rows(words.of(inside), rules.inside(rect.grown(1, 1)))
             if cells and _filled(cells) >= least_filled:
                 tables.append(Region(BlockType.TABLE, rect, inside, cells))
@@ -81,6 +82,25 @@ def _without_title_and_notes(lattice: Rect, rules: Rules, lines: Sequence[Line],
 
     above, below = lattice._replace(y1=top), lattice._replace(y0=bottom)
     return lattice._replace(y0=top if is_prose(above) else lattice.y0, y1=bottom if is_prose(below) else lattice.y1)
+
+
+def _may_be_table(lines: Sequence[Line]) -> bool:
+    """Not a chart with its labels on their sides, nor a table of contents, which reads better as lines."""
+    if len(lines) < 2 or 2 * length(line for line in lines if line.is_level) < length(lines):
+        return False
+    printed = rows(lines)
+    pages = [int(match[1]) for row in printed if (match := CONTENTS_LINE.search(row_text(row)))]
+    return 2 * len(pages) < len(printed) or pages != sorted(pages)
+
+
+def _side_by_side(guess: Rect, rules: Rules, em: float) -> list[Rect]:
+    """Two tables that the model took for one each have rules of their own, at heights of their own."""
+    long = [rule for rule in rules.inside(guess.grown(0, 2 * em)).level if rule.end - rule.start > 0.25 * guess.width]
+    for gap in sorted(rule.end + em / 2 for rule in long):
+        left, right = {rule.at for rule in long if rule.end < gap}, {rule.at for rule in long if rule.start > gap}
+        if len(left - right) >= 2 <= len(right - left) and not any(rule.start <= gap <= rule.end for rule in long):
+            return [guess._replace(x1=gap), guess._replace(x0=gap)]
+    return [guess]
 
 
 def _filled(cells: Sequence[Row]) -> float:

@@ -102,11 +102,7 @@ class _Grid:
             for below in self._spans_in(row):
                 above = self._slots[row - 1, below.columns.start]
                 is_drawn = coverage(rules, self._edges[below.columns.start], self._edges[below.columns.stop]) > 0.4
-                if (
-                    above.columns == below.columns
-                    and not is_drawn
-                    and (in_header or self._may_join(above, below, rules))
-                ):
+                if above.columns == below.columns and not is_drawn and (in_header or self._may_join(above, below)):
                     self._merge(above, below)
 
     def rows(self) -> list[Row]:
@@ -128,11 +124,15 @@ class _Grid:
             for top in tops
         ]
 
-    def _may_join(self, above: _Span, below: _Span, rules: list[Rule]) -> bool:
+    def _may_join(self, above: _Span, below: _Span) -> bool:
+        """Only in a table of boxes, and not down a long column that has no rules at all."""
+        body = between(self._rules.level, self._bands[self._header_rows][0], self._bands[-1][0])
+        left, right = self._edges[below.columns.start], self._edges[below.columns.stop]
+        if not self._rules.upright or (coverage(body, left, right) < 0.5 and len(self._bands) - self._header_rows > 4):
+            return False
         if above.phrases and below.phrases:
-            is_close = below.rect.y0 - above.rect.y1 < 0.7 * below.phrases[0].size
-            return is_close and not is_number(below.text) and bool(self._rules.upright)
-        return bool(self._rules.upright)
+            return below.rect.y0 - above.rect.y1 < 0.7 * below.phrases[0].size and not is_number(below.text)
+        return True
 
     def _spread_heading(self, span: _Span, row: int) -> None:
         """Over the columns that the rule beneath it marks out, or else those that it is centred on."""

@@ -45,12 +45,7 @@ def count_header_lines(printed: Printed, level: Sequence[Rule]) -> int:
         return before[0]
     if ruled and len(ruled) <= 2 and ruled[0] <= min(data + 2, len(printed) / 2):
         return ruled[0]  # The columns are headed by numbers.
-    while (
-        data
-        and len(printed[data - 1]) == 1
-        and printed[data - 1][0].rect.x1 < printed[data][-1].rect.x0
-        and printed[data - 1][0].rect.x0 < left + 2 * printed[data][0].size
-    ):
+    while data and len(printed[data - 1]) == 1 and printed[data - 1][0].rect.x < labels:
         data -= 1  # A heading over the first rows.
     return data or int(mostly(Trait.BOLD, printed[0]))
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from fastapi.concurrency import run_in_threadpool
-from pagemill_queue.service import Service
 
 from pagemill.blocks import Value
 from pagemill.errors import Conflict, PagemillError, Unavailable
@@ -17,6 +16,7 @@ from pagemill.page_result import PageResult, page_of_image
 from pagemill.status import DocumentStatus
 from pagemill_api.settings import ApiSettings
 from pagemill_api.subprocesses import JobFailed, Subprocesses
+from pagemill_queue.service import Service
 
 _CHUNK_BYTES = 256 * 1024
 

@@ -13,8 +13,9 @@ PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\
 # Settings
 
-Every setting is an environment variable. An empty one counts as unset, and times are in seconds. `pagemill doctor` checks
-the values, and points out names that are misspelt. S3 takes the usual `AWS_*` variables.
+Every setting is an environment variable. An empty one counts as unset, and times are in seconds.
+`pagemill doctor` checks the values, and points out names that are misspelt.
+S3 takes the usual `AWS_*` variables.
 
 This page is written by `python docs/make_settings.py`, from the settings' docstrings.
 """

@@ -20,7 +20,5 @@ def test_every_variable_that_the_code_or_the_docs_name_is_a_setting():
         *ROOT.glob("docs/*.md"),
         *(f for name in PACKAGES for f in (ROOT / name).rglob("*.py")),
     ]
-    named = {
-        name: file.name for file in files for name in re.findall(r"PAGEMILL_[A-Z0-9_]*[A-Z0-9]\b", file.read_text())
-    }
+    named = {name: file.name for file in files for name in re.findall(r"PAGEMILL_\w+", file.read_text())}
     assert {name: named[name] for name in named.keys() - variables()} == {}

@@ -13,6 +13,11 @@ import psutil
 from tests.support.processes import ROOT, free_port, until
 
 PAGEMILL = (sys.executable, "-m", "pagemill_cli")
+FAKE_MODEL = {
+    "model": "mineru",
+    "engine": "tests.support.fake_engine:start",
+    **dict.fromkeys(("split_processes", "fast_processes", "assemble_processes", "api_processes"), 1),
+}
 
 
 def environment(**settings):

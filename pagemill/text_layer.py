@@ -1,5 +1,6 @@
 """A page's own text, apart from the file that it came from, and whether a block of it can be trusted."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple, Self
@@ -9,7 +10,6 @@ from PIL import Image
 
 from pagemill.blocks import Box, Link, Value
 from pagemill.rect import Rect
-from pagemill.text import join_lines
 from pagemill.text_line import Line, Trait, length, listing, mostly, paragraph, usual_size
 
 _UNSOUND = Trait.MATHEMATICS | Trait.GAPPY | Trait.GARBLED | Trait.HIDDEN
@@ -31,6 +31,7 @@ class Anchor(NamedTuple):
 
     rect: Rect
     text: str
+    """Without its spaces."""
     url: str
 
 
@@ -57,14 +58,15 @@ class TextLayer(Value):
         text = listing(lines) if keep_lines else paragraph(lines)
         anchors = [anchor for anchor in self.anchors if any(line.rect.holds(anchor.rect) for line in lines)]
         links = [
-            Link(text=join_lines(anchor.text for anchor in parts), url=url)
+            Link(text=words, url=url)
             for url, parts in groupby(anchors, key=lambda anchor: anchor.url)
+            if (words := _as_written("".join(anchor.text for anchor in parts), text))
         ]
         return Passage(
             text=text,
             font_size=round(usual_size(lines), 1),
             bold=mostly(Trait.BOLD, lines, 0.7),
-            links=tuple(link for link in links if link.text in text),
+            links=tuple(links),
         )
 
     def is_sound(self, bbox: Box, image: Image.Image) -> bool:
@@ -121,6 +123,12 @@ class TextLayer(Value):
                 ink[under(line)] = False
         # About two letters' worth, and a drawn bullet for every few lines.
         return int(np.count_nonzero(ink)) <= (0.3 + 0.02 * len(lines)) * (size * zoom) ** 2
+
+
+def _as_written(letters: str, text: str) -> str | None:
+    """The part of `text` with these letters, whatever joining did to the spaces and hyphens between them."""
+    match = re.search(r"[\s-]*".join(map(re.escape, letters.replace("-", ""))), text)
+    return match[0] if match else None
 
 
 def _is_cut(line: Line, rect: Rect) -> bool:

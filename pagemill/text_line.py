@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntFlag, auto
-from itertools import zip_longest
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -112,28 +112,29 @@ def row_text(row: Sequence[Line]) -> str:
 def paragraph(lines: Sequence[Line]) -> str:
     """The lines joined, except where one was ended on purpose, as in an address, an index or a poem."""
     printed = rows(lines)
-    right = max((line.rect.x1 for line in lines), default=0.0)
-    may_break = all(line.is_level for line in lines) and not is_right_to_left(lines)
-    runs: list[list[str]] = [[]]
-    for row, below in zip_longest(printed, printed[1:]):
-        runs[-1].append(row_text(row))
-        if below and may_break and _ends_early(row, below, right):
+    texts = [row_text(row) for row in printed]
+    if len(printed) < 2 or not all(line.is_level for line in lines) or is_right_to_left(lines):
+        return join_lines(texts)
+    right = max(line.rect.x1 for line in lines)
+    spare = [_spare_room(row, below, right) for row, below in pairwise(printed)]
+    is_list = len(spare) >= 3 and sum(room > 1 for room in spare) >= 0.4 * len(spare)
+    is_contents = 2 * sum(bool(CONTENTS_LINE.search(text)) for text in texts) >= len(texts)
+    runs = [[texts[0]]]
+    for (above, text), room in zip(pairwise(texts), spare, strict=True):
+        # Text that flows round a picture leaves room too, but in mid-sentence.
+        runs_on = above.endswith("-") or (text[0].islower() and len(above) > 30)
+        if above[-1].isdigit() if is_contents else (is_list or room > 3) and not runs_on:
             runs.append([])
+        runs[-1].append(text)
     return "\n".join(map(join_lines, runs))
 
 
-def _ends_early(row: Sequence[Line], below: Sequence[Line], right: float) -> bool:
-    """Whether the next word would easily have fitted. Text that flows round a picture leaves room too, mid-sentence."""
+def _spare_room(row: Sequence[Line], below: Sequence[Line], right: float) -> float:
+    """The ems that would be left of the row if it had taken the next word. Zero for centred text or an exponent."""
     last, first = row[-1], below[0]
-    if CONTENTS_LINE.search(row_text(row)) or (
-        len(row) > 1 and last.text.isdigit() and last.rect.x0 - row[-2].rect.x1 > 3 * last.size
-    ):
-        return True
-    room = right - last.rect.x1 - first.words()[0].rect.width
-    is_centred = row[0].rect.x0 - first.rect.x0 > 2 * last.size
-    runs_on = last.text.endswith("-") or (first.text[0].islower() and last.rect.x1 - row[0].rect.x0 > 15 * last.size)
-    is_scrap = abs(first.size - last.size) > 0.2 * last.size
-    return room > 3 * last.size and not (is_centred or runs_on or is_scrap)
+    if row[0].rect.x0 - first.rect.x0 > 2.5 * last.size or abs(first.size - last.size) > 0.2 * last.size:
+        return 0.0
+    return (right - last.rect.x1 - first.words()[0].rect.width) / max(last.size, 0.1)
 
 
 def listing(lines: Sequence[Line]) -> str:

@@ -38,6 +38,12 @@ def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]
     return [*merged, *(region for region in others if not _join_as_label(region, merged, em))]
 
 
+def is_drawing(table: Region, textless: Ink) -> bool:
+    """Whether what looked like a table, such as a chart on a grid, has more drawn in it than written."""
+    written = sum(line.rect.area for line in table.lines) / table.rect.area
+    return written < 0.1 and textless.without_rules().share(table.rect) > 0.3 * written
+
+
 def _is_soil(patch: Rect, ink: Ink) -> bool:
     """The shadows and specks at the edge of a scan."""
     sheet = ink.sheet

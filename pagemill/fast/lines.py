@@ -17,8 +17,13 @@ from pagemill.text_line import Line, Trait, length
 _SPOT_CHECKS = 6
 _GOOD_OLD_OCR = 0.98
 """How well an old OCR layer must agree with ours to be kept."""
-_BEYOND_OCR = re.compile("[\u0400-\u1cff\uac00-\ud7af]")
-"""Cyrillic, Hebrew, Arabic, the Indic scripts, Thai, Korean and their neighbours."""
+_BEYOND_OCR = re.compile("[\u0370-\u1cff\u1ea0-\u1eff\uac00-\ud7af]")
+"""Greek, Cyrillic, Hebrew, Arabic, the Indic scripts, Thai, Korean and their neighbours."""
+_VIETNAMESE = re.compile("[ơư]")
+_LOST_LETTERS = Notice(
+    code="unreadable_text",
+    message="OCR in mode fast lacks many Vietnamese letters, and leaves them out. Use mode vlm.",
+)
 _HIDDEN_TEXT = Notice(code="hidden_text", message="Text that the page holds but does not show was left out.")
 _UNREADABLE = Notice(
     code="unreadable_text",
@@ -65,22 +70,19 @@ def read_lines(page: PageImage, ink: Ink) -> Lines:
     if has_unwritten_text(ink, known):
         readings += _read_rest(page, known)
     for line, confidence in readings:
-        if confidence >= ocr.LEGIBLE and line.text and not _is_too_short(line):
+        if ocr.is_legible(line, confidence):
             result.legible.append(line)
-        elif line.rect.width > 5 * line.rect.height:
+        elif line.rect.width > 4 * line.rect.height:
             result.illegible.append(line.rect)
-    if result.illegible:
+    if sum(rect.width for rect in result.illegible) > 0.15 * page.page.width:
         result.warnings.append(_UNREADABLE)
+    if sum(len(_VIETNAMESE.findall(line.text)) for line, _ in readings) >= 2:
+        result.warnings.append(_LOST_LETTERS)
     return result
 
 
 def _is_covered(line: Line, others: Sequence[Line]) -> bool:
     return sum(line.rect.share_in(other.rect) for other in others) > 0.5
-
-
-def _is_too_short(line: Line) -> bool:
-    """In a script that it lacks, the model picks out the few digits and Latin letters, and is sure of them."""
-    return line.is_level and line.rect.width > line.size * (3 * len(line.text) + 3)
 
 
 def _read_again(page: PageImage, line: Line) -> tuple[Line, float]:

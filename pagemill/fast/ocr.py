@@ -1,5 +1,6 @@
 """OCR, with the models in RapidOCR's wheel. Thread-safe, and each call uses one core."""
 
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -19,11 +20,12 @@ if TYPE_CHECKING:
 
 Pixels = NDArray[np.uint8]
 
-LEGIBLE = 0.7
+_LEAST_CONFIDENCE = 0.7
 """Below this confidence, a reading is more likely noise, or a script that the model lacks, than text."""
 
 _DETECTION_PIXELS = 1_700_000
 """Lines are found on a smaller copy of the page, and read from the full one."""
+_GREEK = re.compile("[α-ω]")
 _loading = threading.Lock()
 
 
@@ -35,8 +37,16 @@ class Reading(NamedTuple):
 def read_text(image: Image.Image) -> str:
     """The text of one block, as a paragraph."""
     padded = ImageOps.expand(image.convert("RGB"), 16, "white")
-    lines = [line for line, confidence in read_lines(padded, zoom=1) if confidence >= LEGIBLE]
+    lines = [line for line, confidence in read_lines(padded, zoom=1) if is_legible(line, confidence)]
     return join_lines(map(row_text, rows(lines)))
+
+
+def is_legible(line: Line, confidence: float) -> bool:
+    """The model skips letters that it lacks, and may be quite sure of the few that remain."""
+    signs = line.text.replace(" ", "")
+    is_sparse = line.is_level and line.rect.width > line.size * (2 * len(signs) + 3)
+    is_greek = len(signs) > 10 and 2 * len(_GREEK.findall(signs)) > len(signs)  # It knows only those of mathematics.
+    return confidence >= _LEAST_CONFIDENCE and bool(signs) and not is_sparse and not is_greek
 
 
 def read_lines(image: Image.Image, zoom: float) -> list[tuple[Line, float]]:

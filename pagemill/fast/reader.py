@@ -32,7 +32,7 @@ def read_page(source: Source, number: int, options: Options, max_pixels: int) ->
     ink = Ink.of(page.image, page.page.width)
     lines = read_lines(page, ink)
     read = time.perf_counter()
-    regions = find_regions(source, page, ink, lines.legible)
+    regions = find_regions(source, page, ink, lines.legible, lines.illegible)
     laid_out = time.perf_counter()
     blocks = tuple(_block(region, page) for region in regions)
     described = page.page.model_copy(update={"blocks": blocks, "warnings": (*page.page.warnings, *lines.warnings)})

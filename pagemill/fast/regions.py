@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pagemill.blocks import BlockType
 from pagemill.fast.canvas import open_canvas
-from pagemill.fast.figures import with_figures
+from pagemill.fast.figures import is_drawing, with_figures
 from pagemill.fast.ink import Ink
 from pagemill.fast.layout import predict_regions
 from pagemill.fast.order import reading_order
@@ -18,24 +18,26 @@ from pagemill.sources import Source
 from pagemill.text_line import Line, Trait, is_right_to_left, mostly, usual_size
 
 
-def find_regions(source: Source, page: PageImage, ink: Ink, lines: Sequence[Line]) -> list[Region]:
+def find_regions(
+    source: Source, page: PageImage, ink: Ink, lines: Sequence[Line], illegible: Sequence[Rect] = ()
+) -> list[Region]:
+    """What is `illegible` becomes figures."""
+    unread = [Region(BlockType.FIGURE, rect) for rect in illegible]
     if not lines:
-        return reading_order(with_figures([], ink, em=page.page.width / 60))
+        return reading_order(with_figures(unread, ink, em=page.page.width / 60))
     with open_canvas(source, page, lines) as canvas:
         predicted = predict_regions(canvas)
-    em = usual_size(lines)
+    em, textless = usual_size(lines), ink.without(line.rect for line in lines)
     tables = find_tables(predicted, lines, Rules.of(page, lines, em), Words(source, page.page))
+    tables = [table for table in tables if not is_drawing(table, textless)]
     for region in predicted:
         if region.type is BlockType.TABLE:
             region.type = BlockType.TEXT
     tabled = {line for table in tables for line in table.lines}
-    regions = with_figures([*tables, *_share_out([line for line in lines if line not in tabled], predicted)], ink, em)
+    others = _share_out([line for line in lines if line not in tabled], predicted)
+    regions = with_figures([*tables, *others, *unread], ink, em)
     backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
-    return join_code(
-        reading_order(
-            refine_prose(regions, ink.without(line.rect for line in lines), page.page.height), right_to_left=backwards
-        )
-    )
+    return join_code(reading_order(refine_prose(regions, textless, page.page.height), right_to_left=backwards))
 
 
 def _share_out(lines: Sequence[Line], predicted: Sequence[Region]) -> list[Region]:

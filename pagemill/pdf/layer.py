@@ -12,12 +12,14 @@ from pymupdf import mupdf
 from pagemill.pdf.bidi import logical_text
 from pagemill.pdf.garble import UNMAPPED, is_garbled
 from pagemill.pdf.spans import (
+    Character,
     Span,
     is_bold,
     is_math_font,
     is_mathematics,
     is_monospaced,
     is_painted,
+    joined,
     normalised,
     written,
 )
@@ -34,7 +36,7 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     sheet = Rect(*page.rect)
     text = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_ACCURATE_BBOXES | pymupdf.TEXT_MEDIABOX_CLIP))
     found = [line for block in text.extractDICT()["blocks"] for line in block["lines"]]
-    if any(RIGHT_TO_LEFT.search(span["text"]) for line in found for span in line["spans"]):
+    if any(map(_needs_glyphs, found)):
         found = _with_glyphs(drawing)
     garbled = _garbled_fonts([span for line in found for span in line["spans"]])
     buried = Trait.HIDDEN if found and _is_painted_over(drawing, sheet) else Trait(0)
@@ -55,11 +57,24 @@ def extract_words(page: pymupdf.Page) -> TextLayer:
     return TextLayer.model_construct(width=page.rect.width, height=page.rect.height, lines=tuple(_once(words)))
 
 
+def _needs_glyphs(raw: Raw) -> bool:
+    """Whether MuPDF may have got the line's order or spaces wrong."""
+    is_code = all(map(is_monospaced, raw["spans"])) and any(" " in span["text"].strip() for span in raw["spans"])
+    return is_code or any(RIGHT_TO_LEFT.search(span["text"]) for span in raw["spans"])
+
+
+def _is_padding(character: Character, size: float) -> bool:
+    """Listings are often set with a little room around each word, to keep columns straight."""
+    return character["synthetic"] and character["bbox"][2] - character["bbox"][0] < 0.38 * size
+
+
 def _with_glyphs(drawing: pymupdf.DisplayList) -> list[Raw]:
     """Each glyph's box is as wide as its advance."""
     text = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP))
     found = [line for block in text.extractRAWDICT()["blocks"] for line in block["lines"]]
     for span in (span for line in found for span in line["spans"]):
+        if is_monospaced(span):
+            span["chars"] = [each for each in span["chars"] if not _is_padding(each, span["size"])]
         span["text"] = "".join(character["c"] for character in span["chars"])
     return found
 
@@ -98,7 +113,7 @@ def _line(raw: Raw, garbled: set[str], traits: Trait) -> Line | None:
     if raw["wmode"]:
         traits, turn = traits | Trait.VERTICAL, (turn + 90) % 360
     is_level = turn == 0 and not raw["wmode"]
-    text = "".join(written(span, main if is_level else span) for span in raw["spans"])
+    text = joined(raw["spans"], main) if is_level else "".join(written(span, span) for span in raw["spans"])
     if is_level and RIGHT_TO_LEFT.search(text):
         text = logical_text([character for span in spans for character in span["chars"]], main["size"])
     text, gaps = UNMAPPED.subn("\ufffd", normalised(text))
@@ -155,5 +170,5 @@ def _anchors(page: pymupdf.Page, text: pymupdf.TextPage) -> Iterator[Anchor]:
             # Only the middle, or the neighbouring letters and lines would come too.
             core = rect.grown(-min(1.5, rect.width / 4), -min(4, rect.height / 3))
             if words := mupdf.fz_copy_rectangle(text.this, mupdf.FzRect(*core), 0).split():
-                yield Anchor(rect, " ".join(words), link.uri)
+                yield Anchor(rect, normalised("".join(words)), link.uri)
         link = link.next

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import TypedDict
 
 import pymupdf
@@ -9,6 +12,8 @@ import pymupdf
 
 class Character(TypedDict):
     c: str
+    synthetic: bool
+    """A space that MuPDF inferred from a gap."""
     bbox: tuple[float, float, float, float]
 
 
@@ -27,17 +32,20 @@ class Span(TypedDict):
 
 _PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|-medi(?!um)|(?:cm|sf)(?:ss|s)?[bs]x|cmb\d|[a-z]TB$|\.B$|-Bd", re.I)
-_MONOSPACED_FONT = re.compile(r"mono(?!type)|courier|consol|menlo|nimbusmon|typewriter|(?:cm|sf|tx|ec)i?tt|code", re.I)
+_MONOSPACED_FONT = re.compile(
+    r"mono(?!type)|courier|consol|menlo|nimbusmon|typewriter|(?:cm|sf|tx|ec)i?tt|(?<!uni)code", re.I
+)
 _MATH_FONT = re.compile(
-    r"math|^(?:cm|lm)(?:mi|b?sy|ex)|^ms[ab]m|^eu[fsre][mbx]|^rsfs|^r?(?:new)?[tp]xb?(?:mi|sy|ex)|^mt(?:mi|sy|ex)|^rmtmi"
+    r"math|mth|^(?:cm|lm)(?:mi|b?sy|ex)|^ms[ab]m|^eu[fsre][mbx]|^rsfs|^r?(?:new)?[tp]xb?(?:mi|sy|ex)|^mt(?:mi|sy|ex)|^rmtmi"
     r"|mt-?extra|^stmary|^wasy|^bbm|^dsrom|^esint|^xy|^line\d|^lcircle|symbol",
     re.I,
 )
 # What prose borrows from a mathematics font, and what plain text writes faithfully.
-_PROSE_SIGNS = re.compile(r"[\s\d.,;:/()\[\]{}|\\*∗⋆†‡§¶•◦·∙▪■□●○♦◇△▶►✓©®™°′″%±×−–+=<>≤≥∼~≈→µμ]")
-_MATH_SIGNS = re.compile("[∀∂∃∅∇∈∉∏∑√∝∞∧∨∩∪∫∮≠≡⊂⊃⊆⊇⊕⊗⊥\U0001d400-\U0001d7ff]")
+_PROSE_SIGNS = re.compile(r"[\s\d.,;:/()\[\]{}|\\*∗⋆†‡§¶•◦·∙▪■□●○♦◇△▶►✓©®™⃝°′″%±×−–+=<>≤≥∼~≈→µμ]")
+_MATH_SIGNS = re.compile("[∀∂∃∅∇∈∉∏∑√∝∞∧∨∩∪∫∮≠≡⊂⊃⊆⊇⊕⊗⊥\U0001d400-\U0001d7ff]| ¼ |ð[^ ]{1,8}.{0,12}Þ")
+"""With what the equals sign and brackets become in the fonts of some journals."""
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_NUMBER = re.compile(r"[-+−]?\d[\d,–\s]*")
+_NUMBER = re.compile(r"\s*[-+−]?\d[\d,–\s]*")
 
 # Word puts the Symbol and Wingdings fonts in the private use area.
 _SYMBOL = {
@@ -58,6 +66,7 @@ _LOOSE_ACCENT = re.compile(f"(?!´[st]\\b)([{''.join(_ACCENTS)}])([A-Za-zı])")
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 # MuPDF infers no space after these signs.
 _CRAMPED = re.compile(r"(?<= )[←-⇿∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s\u0338←-⇿])(?<!−(?=\w))")
+_HAN_THEN_LATIN = re.compile("[\u3400-\u9fff][A-Za-z0-9]")
 _UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
 
 
@@ -87,13 +96,25 @@ def _shift(span: Span, main: Span) -> float:
     return drop if span["size"] < 0.85 * main["size"] and abs(drop) < 0.7 else 0.0
 
 
+def joined(spans: Sequence[Span], main: Span) -> str:
+    """What a level line says."""
+    text = written(spans[0], main)
+    for before, span in pairwise(spans):
+        # MuPDF infers no space after a Chinese character.
+        is_apart = span["origin"][0] - before["bbox"][2] > 0.22 * main["size"] and _HAN_THEN_LATIN.match(
+            text[-1:] + span["text"]
+        )
+        text += " " * bool(is_apart) + written(span, main)
+    return text
+
+
 def is_bold(span: Span) -> bool:
-    return bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(span["font"]))
+    return bool(span["flags"] & pymupdf.TEXT_FONT_BOLD) or _names(span["font"], _BOLD_FONT)
 
 
 def is_monospaced(span: Span) -> bool:
     """By name alone: many Chinese fonts and OCR layers set the flag."""
-    return bool(_MONOSPACED_FONT.search(span["font"].replace("nicode", "")))
+    return _names(span["font"], _MONOSPACED_FONT)
 
 
 def is_painted(span: Span) -> bool:
@@ -101,11 +122,16 @@ def is_painted(span: Span) -> bool:
 
 
 def is_math_font(font: str) -> bool:
-    return bool(_MATH_FONT.search(font))
+    return _names(font, _MATH_FONT)
+
+
+@lru_cache(maxsize=4096)
+def _names(font: str, kind: re.Pattern[str]) -> bool:
+    return bool(kind.search(font))
 
 
 def is_mathematics(span: Span, main: Span) -> bool:
     """Whether plain text would lose something that LaTeX keeps."""
     if is_math_font(span["font"]) and _PROSE_SIGNS.sub("", written(span, main)):
         return True
-    return bool(_MATH_SIGNS.search(span["text"])) or (_shift(span, main) > 0.1 and not span["text"].isspace())
+    return bool(_MATH_SIGNS.search(span["text"])) or (_shift(span, main) > 0.1 and any(map(str.isalnum, span["text"])))

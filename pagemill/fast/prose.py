@@ -32,8 +32,6 @@ def refine_prose(regions: Sequence[Region], ink: Ink, height: float) -> list[Reg
     for region in sorted(regions, key=lambda region: region.rect.y0):
         if _is_code(region, is_typewritten):
             region.type = BlockType.CODE
-        elif region.type is BlockType.FORMULA and _is_plain_words(region):
-            region.type = BlockType.HEADING if length(region.lines) <= 4 else BlockType.TEXT
         elif region.is_prose:
             region.type = _true_type(region, [other for other in regions if other is not region], height)
         refined += _items(region, ink) if region.type in (BlockType.TEXT, BlockType.LIST_ITEM) else [region]
@@ -64,8 +62,8 @@ def _true_type(region: Region, others: Sequence[Region], height: float) -> Block
         return BlockType.CAPTION
     if region.type is BlockType.TEXT and _CAPTION_AND_TITLE.match(text) and len(text) < 150:
         return BlockType.CAPTION
-    if region.type is BlockType.FOOTNOTE and any(o.rect.y0 > rect.y1 and _is_body_below(o, region) for o in others):
-        return BlockType.TEXT
+    if region.type is BlockType.FOOTNOTE and any(_shows_it_is_body(other, region) for other in others):
+        return BlockType.LIST_ITEM if _MARKER.match(text) else BlockType.TEXT
     is_large = bool(other_lines) and size > 1.5 * usual_size(other_lines)
     if (
         region.type in (BlockType.TEXT, BlockType.HEADER)
@@ -85,14 +83,6 @@ def _true_type(region: Region, others: Sequence[Region], height: float) -> Block
     return region.type
 
 
-def _is_plain_words(region: Region) -> bool:
-    """The model takes anything short and centred for a formula, such as the number of a section."""
-    is_doubtful = any(line.traits & (Trait.MATHEMATICS | Trait.OCR | Trait.HIDDEN) for line in region.lines)
-    return not is_doubtful and bool(
-        re.fullmatch(r"[A-Z\d]{1,4}\.?|[^\W\d]{3,}(?:[ ,]+[^\W\d]+)*[.:]?", row_text(region.lines))
-    )
-
-
 def _is_footnote(region: Region, others: Sequence[Region]) -> bool:
     """Small type at the foot of a column, from a raised number on."""
     size = usual_size(region.lines)
@@ -107,9 +97,14 @@ def _is_footnote(region: Region, others: Sequence[Region]) -> bool:
     return is_small and bool(_FOOTNOTE_MARK.match(row_text(rows(region.lines)[0])))
 
 
-def _is_body_below(region: Region, note: Region) -> bool:
-    is_body = region.type in (BlockType.TEXT, BlockType.LIST_ITEM, BlockType.HEADING) and length(region.lines) > 80
-    return is_body and region.rect.shared_width(note.rect) > 0 and usual_size(region.lines) >= usual_size(note.lines)
+def _shows_it_is_body(other: Region, note: Region) -> bool:
+    """A footnote has no body text below it, and is not the next item of a list."""
+    if other.type not in (BlockType.TEXT, BlockType.LIST_ITEM) or other.rect.shared_width(note.rect) <= 0:
+        return False
+    size, own = usual_size(other.lines), usual_size(note.lines)
+    if other.rect.y > note.rect.y:
+        return length(other.lines) > 80 and size >= own
+    return other.type is BlockType.LIST_ITEM and note.rect.y0 - other.rect.y1 < own and abs(size - own) < 0.3
 
 
 def _is_code(region: Region, is_typewritten: bool) -> bool:

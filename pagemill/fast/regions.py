@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pagemill.blocks import BlockType
 from pagemill.fast.canvas import open_canvas
 from pagemill.fast.figures import is_drawing, with_figures
+from pagemill.fast.formulas import refine_formulas
 from pagemill.fast.ink import Ink
 from pagemill.fast.layout import predict_regions
 from pagemill.fast.order import reading_order
@@ -34,7 +35,7 @@ def find_regions(
         if region.type is BlockType.TABLE:
             region.type = BlockType.TEXT
     tabled = {line for table in tables for line in table.lines}
-    others = _share_out([line for line in lines if line not in tabled], predicted)
+    others = refine_formulas(_share_out([line for line in lines if line not in tabled], predicted), em)
     regions = with_figures([*tables, *others, *unread], ink, em)
     backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
     return join_code(reading_order(refine_prose(regions, textless, page.page.height), right_to_left=backwards))

@@ -13,7 +13,8 @@ _LOG_ODDS = {
     letter: math.log(float(percent) * 26 / 100)
     for letter, percent in zip(string.ascii_lowercase, _PERCENT.split(), strict=True)
 }
-_WORD = re.compile(r"[a-z]{3,}")
+_UNMAPPED_RUN = re.compile(UNMAPPED.pattern + "{2,}")
+_WORD = re.compile(r"[a-z]{4,}")
 _ACCENTED_RUN = re.compile("[\xa1-\xb6\xb8-\xff]{4,}")
 _HAN = re.compile("[\u3400-\u9fff]")
 _SYMBOL_SOUP = re.compile(r"""[!"#$%&'()*+,/:;<=>?@\[\\\]^`{|}~]""")
@@ -21,15 +22,18 @@ _SYMBOL_SOUP = re.compile(r"""[!"#$%&'()*+,/:;<=>?@\[\\\]^`{|}~]""")
 
 def is_garbled(text: str) -> bool:
     """Judge all that one font writes on a page: a single line is too little to go on."""
-    text = "".join(text[:3000].split(" "))
-    if len(UNMAPPED.findall(text)) > max(3, 0.2 * len(text)):
+    sample = text[:3000]
+    signs = sample.replace(" ", "")
+    # Bullets and icons are unmapped too, but come one at a time.
+    if sum(map(len, _UNMAPPED_RUN.findall(sample))) > max(3, 0.2 * len(signs)):
         return True
-    return _has_shuffled_letters(text) or _has_wrong_code_page(text) or _has_random_han(text) or _is_symbols(text)
+    return _has_shuffled_letters(sample) or _has_wrong_code_page(signs) or _has_random_han(signs) or _is_symbols(signs)
 
 
 def _has_shuffled_letters(text: str) -> bool:
-    letters = "".join(_WORD.findall(text.lower()))
-    if len(letters) < max(20, 0.3 * len(text)):
+    words = _WORD.findall(text.lower())
+    letters = "".join(set(words))
+    if len(letters) < 20 or sum(map(len, words)) < 0.3 * len(text):
         return False
     odds = sum(letters.count(letter) * weight for letter, weight in _LOG_ODDS.items())
     # Real text averages about +0.3 a letter and shuffled text -0.4. A short sample needs stronger evidence.

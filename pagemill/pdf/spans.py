@@ -37,7 +37,7 @@ _MONOSPACED_FONT = re.compile(
 )
 _MATH_FONT = re.compile(
     r"math|mth|^(?:cm|lm)(?:mi|b?sy|ex)|^ms[ab]m|^eu[fsre][mbx]|^rsfs|^r?(?:new)?[tp]xb?(?:mi|sy|ex)|^mt(?:mi|sy|ex)|^rmtmi"
-    r"|mt-?extra|^stmary|^wasy|^bbm|^dsrom|^esint|^xy|^line\d|^lcircle|symbol",
+    r"|mt-?extra|^stmary|^wasy|^bbm|^dsrom|^esint|^xy|--m-|^line\d|^lcircle|symbol",
     re.I,
 )
 # What prose borrows from a mathematics font, and what plain text writes faithfully.

@@ -43,7 +43,7 @@ class Reader:
     def __init__(self, settings: GpuSettings, model: Model, engine: Engine) -> None:
         self._settings = settings
         self._model = model
-        self._engine = engine
+        self.engine = engine
         self._ocr = ThreadPoolExecutor(1, "ocr")
 
     @classmethod
@@ -55,22 +55,22 @@ class Reader:
         """Raise `CanaryFailed` unless the model reads the built-in page correctly."""
         if not self._settings.canary:
             return
-        result = await read_page(canary_page(), Mode.VLM, self._model, self._engine, self._ocr)
+        result = await read_page(canary_page(), Mode.VLM, self._model, self.engine, self._ocr)
         try:
             check_canary(result.page)
         except CanaryFailed:
-            if not (isinstance(self._engine, HasLeanPath) and self._engine.leave_lean_path("the canary disagreed")):
+            if not (isinstance(self.engine, HasLeanPath) and self.engine.leave_lean_path("the canary disagreed")):
                 raise
             await self.canary()
 
     async def read(self, page: PageImage, options: Options) -> PageResult:
-        return await read_page(page, options.mode, self._model, self._engine, self._ocr)
+        return await read_page(page, options.mode, self._model, self.engine, self._ocr)
 
     async def check(self) -> None:
-        await self._engine.check()
+        await self.engine.check()
 
     def status(self) -> EngineStatus:
-        status = self._engine.status()
+        status = self.engine.status()
         if prompt := self._settings.prompt:
             revision = f"{status.revision}-{xxhash.xxh3_64_hexdigest(prompt.encode())}"
             return status.model_copy(update={"revision": revision})
@@ -78,4 +78,4 @@ class Reader:
 
     async def close(self) -> None:
         self._ocr.shutdown(wait=False, cancel_futures=True)
-        await self._engine.close()
+        await self.engine.close()

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from pagemill_queue.cpus import cpu_limit
-
 from pagemill.errors import Misconfigured
 from pagemill_gpu import hardware, weights
 from pagemill_gpu.hardware import GIB, Gpu
 from pagemill_gpu.settings import GpuSettings
+from pagemill_queue.cpus import cpu_limit
 
 _MOST_REPLICAS = 3
 _CPUS_PER_REPLICA = 3  # The engine's loop, our event loop, and image preparation.
@@ -45,7 +44,11 @@ def share_gpu(settings: GpuSettings, gpu: Gpu, weight_bytes: int, cpus: int) -> 
 
 def plan_replicas(settings: GpuSettings) -> list[dict[str, str]]:
     """What to add to the environment of each replica's process. Downloads the weights, once for all of them."""
-    if settings.engine != "vllm":
+    # An engine of the operator's own is placed on the GPUs like vLLM, if it has weights to load.
+    on_gpus = settings.engine == "vllm" or (
+        settings.engine != "openai" and settings.weights and hardware.visible_gpus()
+    )
+    if not on_gpus:
         return [{} for _ in range(settings.replicas or 1)]
     gpus = usable_gpus()
     folder = weights.locate(settings, download=True)

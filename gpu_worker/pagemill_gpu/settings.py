@@ -19,7 +19,7 @@ class GpuSettings(Settings):
     """Where weights are downloaded from."""
     prompt: str | None = None
     """What the `markdown` model is asked about each page."""
-    engine: str = Field(default="vllm", pattern=r"^(vllm|openai|[\w.]+:\w+)$")
+    engine: str = Field(default="vllm", pattern=r"^(vllm|openai|[\w.]+:[\w.]+)$")
     """`vllm` in this process, `openai` for a compatible server, or `module:factory`."""
     engine_url: str | None = None
     """The base address of the OpenAI-compatible server, such as `http://vllm:8000/v1`."""
@@ -49,7 +49,7 @@ class GpuSettings(Settings):
     """`auto` is bfloat16, or float32 on a GPU without it: these models overflow in float16 and answer `!!!!`."""
     lean: bool = True
     """Use the lean path into vLLM for Qwen2-VL models, where this vLLM and GPU are known to it."""
-    vllm_args: dict[str, Any] = {}
+    vllm_args: dict[str, Any] = Field(default_factory=dict)
     """Any other arguments of vLLM's `AsyncEngineArgs`, as a JSON object. They win over the settings above."""
 
     @property

@@ -12,6 +12,7 @@ import structlog
 from PIL.Image import Image
 from vllm import AsyncEngineArgs, SamplingParams
 from vllm.sampling_params import RequestOutputKind
+from vllm.tokenizers import hf
 from vllm.v1.engine.async_llm import AsyncLLM
 from vllm.v1.engine.exceptions import EngineDeadError
 
@@ -33,10 +34,20 @@ log = structlog.get_logger()
 _REPORTED = ("dtype", "max_num_batched_tokens", "max_num_seqs", "enable_prefix_caching", "kv_cache_memory_bytes")
 
 
+def share_tokenizers() -> None:
+    """Transformers copies the tokenizer each time that it loads a processor, and vLLM's is a whole pool of them.
+
+    That takes a minute at start, and again for each new image size. The pool is thread-safe, so it needs no copy.
+    """
+    if pool := getattr(hf, "ThreadSafeHFTokenizerMixin", None):
+        pool.__deepcopy__ = lambda self, _: self
+
+
 class VllmEngine:
     def __init__(self, settings: GpuSettings, folder: Path, gpu: Gpu) -> None:
         """Blocks for a minute or more, while vLLM loads and compiles."""
         os.environ.setdefault("VLLM_WORKER_MULTIPROC_METHOD", "spawn")  # This process has threads.
+        share_tokenizers()
         arguments = engine_arguments(settings, folder, gpu)
         obstacle = lean.obstacle(arguments, gpu) if settings.lean else "PAGEMILL_LEAN is off"
         if obstacle is None:
@@ -46,10 +57,10 @@ class VllmEngine:
         self._reported = {name: arguments[name] for name in _REPORTED} | {"path": "lean"}
         self._chats: dict[str, str] = {}
         try:
-            self._llm = AsyncLLM.from_engine_args(AsyncEngineArgs(**arguments), stat_loggers=[lambda *_: self._load])
+            self.llm = AsyncLLM.from_engine_args(AsyncEngineArgs(**arguments), stat_loggers=[lambda *_: self._load])
         except (TypeError, ValueError) as error:
             raise Misconfigured(f"vLLM refused its arguments; check PAGEMILL_VLLM_ARGS: {error}") from error
-        self._patcher = None if obstacle else Patcher(self._llm.model_config, self._llm.tokenizer)
+        self._patcher = None if obstacle else Patcher(self.llm.model_config, self.llm.tokenizer)
         if obstacle:
             self._say_stock(obstacle)
 
@@ -62,7 +73,7 @@ class VllmEngine:
         try:
             request = await self._request(image, self._chat(prompt), sampling)
             # Closing the stream, or cancelling it, aborts the request in the engine.
-            async with aclosing(self._llm.generate(request, self._parameters(sampling), uuid.uuid4().hex)) as outputs:
+            async with aclosing(self.llm.generate(request, self._parameters(sampling), uuid.uuid4().hex)) as outputs:
                 async for output in outputs:
                     answer = output.outputs[0]
                     if not output.finished and len(answer.token_ids) < WATCH_EVERY:
@@ -84,7 +95,7 @@ class VllmEngine:
     def _chat(self, prompt: str) -> str:
         if prompt not in self._chats:
             conversation = messages(self._settings.model, {"type": "image"}, prompt)
-            self._chats[prompt] = self._llm.tokenizer.apply_chat_template(
+            self._chats[prompt] = self.llm.tokenizer.apply_chat_template(
                 conversation, tokenize=False, add_generation_prompt=True
             )
         return self._chats[prompt]
@@ -95,7 +106,7 @@ class VllmEngine:
         raw: dict[str, Any] = {"prompt": chat, "multi_modal_data": {"image": image}}
         if sampling.longest_edge:
             raw["mm_processor_kwargs"] = {"size": {"longest_edge": sampling.longest_edge}}
-        return (await self._llm.renderer.render_cmpl_async([raw]))[0]
+        return (await self.llm.renderer.render_cmpl_async([raw]))[0]
 
     def _parameters(self, sampling: Sampling) -> Any:
         return SamplingParams(
@@ -117,7 +128,7 @@ class VllmEngine:
         )
 
     def _text(self, answer: Any, sampling: Sampling) -> str:
-        tokenizer = self._llm.tokenizer
+        tokenizer = self.llm.tokenizer
         if sampling.stop:
             return str(answer.text).removesuffix(tokenizer.eos_token)
         tokens = answer.token_ids[:-1] if answer.finish_reason == "stop" else answer.token_ids
@@ -136,7 +147,7 @@ class VllmEngine:
         log.info("using vLLM's stock path", reason=reason)
 
     async def check(self) -> None:
-        if self._llm.errored:
+        if self.llm.errored:
             raise EngineDead("vLLM's engine process has died.")
 
     def status(self) -> EngineStatus:
@@ -153,4 +164,4 @@ class VllmEngine:
         )
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._llm.shutdown)
+        await asyncio.to_thread(self.llm.shutdown)

@@ -1,6 +1,6 @@
 """The receiving end: vLLM's own Qwen2-VL and weights, with a second way through its vision encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -8,22 +8,32 @@ from torch.nn import functional
 from transformers import AutoImageProcessor
 from vllm.model_executor.models.qwen2_vl import Qwen2VLForConditionalGeneration
 
-# Between its matrix products the stock encoder makes a dozen passes over memory for each layer. These make four.
-_fused = torch.compile(dynamic=True, fullgraph=True)
+
+def _fused(function: Callable[..., Any]) -> Callable[..., Any]:
+    """One kernel, compiled once for any number of patches and for the model's own widths.
+
+    Between its matrix products the stock encoder makes about a dozen passes over memory a layer. These make four.
+    """
+    compiled = torch.compile(function, fullgraph=True)
+
+    def call(*by_patch: torch.Tensor, **fixed: Any) -> Any:
+        for tensor in by_patch:
+            torch._dynamo.maybe_mark_dynamic(tensor, 0)
+        return compiled(*by_patch, **fixed)
+
+    return call
 
 
 @_fused
-def _normalise(patches: torch.Tensor, mean: torch.Tensor, deviation: torch.Tensor, frames: int) -> torch.Tensor:
+def _normalise(patches: torch.Tensor, *, mean: torch.Tensor, deviation: torch.Tensor, frames: int) -> torch.Tensor:
     frame = (patches.unflatten(1, (3, 1, -1)).float() - mean) / deviation
     return frame.to(torch.bfloat16).expand(-1, -1, frames, -1).flatten(1)
 
 
 @_fused
-def _add_and_norm(
-    x: torch.Tensor, update: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor, eps: float
-) -> tuple[torch.Tensor, torch.Tensor]:
+def _add_and_norm(x: torch.Tensor, update: torch.Tensor, *, norm: Any) -> tuple[torch.Tensor, torch.Tensor]:
     x = x + update
-    return x, functional.layer_norm(x, weight.shape, weight, bias, eps)
+    return x, norm(x)
 
 
 @_fused
@@ -56,17 +66,18 @@ class LeanEncoder:
         cos, sin = places["rotary_pos_emb_cos"], places["rotary_pos_emb_sin"]
         cos, signed_sin = cos.view(count, 1, 1, 1, -1), torch.stack((-sin, sin), 1).view(count, 1, 1, 2, -1)
 
-        pixels = _normalise(patches, self._mean, self._deviation, visual.patch_embed.temporal_patch_size)
+        frames = visual.patch_embed.temporal_patch_size
+        pixels = _normalise(patches, mean=self._mean, deviation=self._deviation, frames=frames)
         update = visual.patch_embed(pixels)
         x = torch.zeros_like(update)
         for block in visual.blocks:
-            x, normed = _add_and_norm(x, update, block.norm1.weight.data, block.norm1.bias.data, block.norm1.eps)
+            x, normed = _add_and_norm(x, update, norm=block.norm1)
             qkv = _linear(block.attn.qkv, normed).view(count, 3, visual.num_heads, 2, -1)
             query, key = _rotate(qkv, cos, signed_sin).flatten(3)[None].unbind(2)
             value = qkv.flatten(3)[None, :, 2]
             attended = block.attn.attn(query, key, value, places["cu_seqlens"], places["max_seqlen"])
             update = _linear(block.attn.proj, attended.reshape(count, -1))
-            x, normed = _add_and_norm(x, update, block.norm2.weight.data, block.norm2.bias.data, block.norm2.eps)
+            x, normed = _add_and_norm(x, update, norm=block.norm2)
             update = _linear(block.mlp.fc2, _quick_gelu(_linear(block.mlp.fc1, normed)))
         return visual.merger(x + update)
 

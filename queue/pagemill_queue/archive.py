@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from typing import Any, cast
 
 import structlog
 from pydantic import ValidationError
@@ -72,7 +71,7 @@ class Archive:
                     log.warning("the ledger was rebuilt from the store", restored=restored, dropped=dropped)
 
     def _run_id(self) -> str:
-        return str(cast(dict[str, Any], self._redis.info("server")).get("run_id"))
+        return str(self._redis.info("server").get("run_id"))
 
     def _stored_revisions(self, lock: Lock) -> dict[str, int]:
         latest: dict[str, int] = {}

@@ -1,13 +1,13 @@
 """Celery carries the ledger's hints to workers. A message may come twice or never, so none is acknowledged or kept."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import structlog
 from celery import Celery
 from celery.worker.consumer import Consumer
-from kombu import Queue
+from kombu import Producer, Queue
 from kombu.exceptions import KombuError
 from redis import RedisError
 
@@ -28,11 +28,11 @@ class Message(Value):
 
 class Broker:
     def __init__(self, address: RedisAddress) -> None:
+        self._idle_producers: list[Producer] = []
         self._app = Celery("pagemill", set_as_current=False, fixups=[])
         self._app.conf.update(
             accept_content=["json"],
             task_ignore_result=True,
-            task_publish_retry=False,
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             broker_channel_error_retry=True,
@@ -43,20 +43,25 @@ class Broker:
             **address.celery_config({"ack_emulation": False, "priority_steps": [0], "max_retries": 0}),
         )
 
-    def publish(self, messages: Iterable[Message]) -> None:
+    def publish(self, messages: Sequence[Message]) -> None:
         """Never fails: the sweeper publishes again whatever is not claimed."""
+        if not messages:
+            return
+        try:
+            producer = self._idle_producers.pop()
+        except IndexError:
+            producer = Producer(self._app.connection_for_write(), auto_declare=False)
         try:
             for message in messages:
-                self._app.send_task(
-                    _TASK,
-                    (message.task, message.token),
-                    task_id=message.token,
-                    queue=Queue(keys.inbox(message.worker), no_declare=True),
-                    ignore_result=True,
-                    add_to_parent=False,
-                )
+                # Celery's message protocol 2. `send_task` would write the same in three times as long.
+                headers = {"task": _TASK, "id": message.token}
+                body = ((message.task, message.token), {}, None)
+                producer.publish(body, routing_key=keys.inbox(message.worker), headers=headers, serializer="json")
         except (KombuError, RedisError, OSError) as error:
             log.warning("a message could not be published, and will be sent again", error=str(error))
+            producer.connection.collect()
+        else:
+            self._idle_producers.append(producer)
 
     def consume(self, worker: str, threads: int, work: Callable[[str, str], None]) -> threading.Thread:
         """Call `work(task, token)` on a Celery threads pool for each message to `worker`, until the process ends."""
@@ -81,7 +86,8 @@ class Broker:
         return thread
 
     def close(self) -> None:
-        self._app.close()
+        while self._idle_producers:
+            self._idle_producers.pop().connection.collect()
 
 
 class _PromptConsumer(Consumer):  # type: ignore[misc]

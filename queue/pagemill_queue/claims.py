@@ -77,14 +77,14 @@ class Claims:
     def commit_page(self, claim: Claim, page: Page) -> bool:
         figures = {
             "pages_cached": int(page.cached),
-            **{f"timings:{name}": seconds for name, seconds in page.timings},
+            **{f"timings:{name}": round(seconds * 1e6) for name, seconds in page.timings},
             **{f"usage:{name}": count for name, count in page.usage},
         }
         figures = {name: amount for name, amount in figures.items() if amount}
         return self._report("commit_page", claim, warnings=_encoded(page.notices), figures=figures)
 
     def commit_assembly(self, claim: Claim, warnings: Sequence[Notice], seconds: float) -> bool:
-        return self._report("commit_assembly", claim, warnings=_encoded(warnings), seconds=seconds)
+        return self._report("commit_assembly", claim, warnings=_encoded(warnings), microseconds=round(seconds * 1e6))
 
     def reread(self, claim: Claim, positions: Sequence[int]) -> bool:
         return self._report("reread", claim, positions=positions)

@@ -26,7 +26,7 @@ class Events:
 
     async def follow(self, id: str, after: int = 0) -> AsyncIterator[Event]:
         """The events after the one with id `after`, to the document's end."""
-        with self._changes.watching(id) as changed:
+        with self._changes.watching(f"page:{id}", f"status:{id}") as changed:
             while True:
                 events, document = await asyncio.to_thread(self._events, id, after)
                 for event in events:
@@ -34,18 +34,20 @@ class Events:
                     after = event.id
                 if document.status.is_final:
                     return
-                await _next_change(changed, document, _LOOK_SECONDS)
+                if document.pages_total - document.pages_done > _BATCH_PAGES:
+                    await asyncio.sleep(_BATCH_SECONDS)
+                await _next_change(changed, _LOOK_SECONDS)
 
     async def wait(self, id: str, seconds: float) -> DocumentStatus:
         """The document as soon as it has ended, or else as it stands after `seconds`."""
         clock = asyncio.get_running_loop().time
         deadline = clock() + seconds
-        with self._changes.watching(id) as changed:
+        with self._changes.watching(f"status:{id}") as changed:
             while True:
                 document = await asyncio.to_thread(self._documents.get, id)
                 if document.status.is_final or clock() >= deadline:
                     return document
-                await _next_change(changed, document, min(deadline - clock(), _LOOK_SECONDS))
+                await _next_change(changed, min(deadline - clock(), _LOOK_SECONDS))
 
     def close(self) -> None:
         self._changes.close()
@@ -68,9 +70,7 @@ class Events:
         return events, document
 
 
-async def _next_change(changed: asyncio.Event, document: DocumentStatus, seconds: float) -> None:
-    if document.pages_total - document.pages_done > _BATCH_PAGES:
-        await asyncio.sleep(_BATCH_SECONDS)
+async def _next_change(changed: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await changed.wait()
@@ -86,20 +86,22 @@ class _Changes:
         self._listener = threading.Thread(target=self._listen, name="events", daemon=True)
 
     @contextmanager
-    def watching(self, id: str) -> Iterator[asyncio.Event]:
+    def watching(self, *topics: str) -> Iterator[asyncio.Event]:
         changed = asyncio.Event()
         wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
         with self._lock:
             if self._listener.ident is None:
                 self._listener.start()
-            self._watchers.setdefault(id, []).append(wake)
+            for topic in topics:
+                self._watchers.setdefault(topic, []).append(wake)
         try:
             yield changed
         finally:
             with self._lock:
-                self._watchers[id].remove(wake)
-                if not self._watchers[id]:
-                    del self._watchers[id]
+                for topic in topics:
+                    self._watchers[topic].remove(wake)
+                    if not self._watchers[topic]:
+                        del self._watchers[topic]
 
     def close(self) -> None:
         self._closed.set()
@@ -115,9 +117,9 @@ class _Changes:
                         self._wake(message["data"].decode() if message["type"] == "message" else None)
             self._closed.wait(1)
 
-    def _wake(self, id: str | None) -> None:
+    def _wake(self, topic: str | None) -> None:
         with self._lock:
-            for watchers in [self._watchers.get(id, [])] if id else self._watchers.values():
+            for watchers in [self._watchers.get(topic, [])] if topic else self._watchers.values():
                 for wake in watchers:
                     with suppress(RuntimeError):  # Its loop has closed.
                         wake()

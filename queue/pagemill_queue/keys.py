@@ -51,7 +51,7 @@ that reach zero are removed, so a ledger with no documents and no workers holds 
     store                  the name of the store's `identity` file                  never
     totals, turn, sweep    counters; the order of turns; the last sweep's time      never
 
-`changed` is a pub/sub channel that carries the id of each document that has a new event.
+`changed` is a pub/sub channel that carries `page:ID` or `status:ID` for each new event.
 
 In the store, all of a document's files are erased by delete or expiry, and otherwise as it says:
 

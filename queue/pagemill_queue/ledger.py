@@ -115,7 +115,9 @@ class Ledger:
     def record(self, id: str) -> Record | None:
         with redis_errors():
             batch = self._redis.pipeline()
-            batch.hgetall(f"{PREFIX}doc:{id}").get(f"{PREFIX}pages:{id}").hgetall(f"{PREFIX}errors:{id}")
+            batch.hgetall(f"{PREFIX}doc:{id}")
+            batch.get(f"{PREFIX}pages:{id}")
+            batch.hgetall(f"{PREFIX}errors:{id}")
             fields, pages, errors = batch.execute()
         return Record(fields=fields, pages=pages, errors=errors) if fields else None
 
@@ -131,7 +133,8 @@ class Ledger:
         with redis_errors():
             batch = self._redis.pipeline()
             for id in ids:
-                batch.exists(f"{PREFIX}doc:{id}").zscore(f"{PREFIX}chores:{Chore.ABANDON}", id)
+                batch.exists(f"{PREFIX}doc:{id}")
+                batch.zscore(f"{PREFIX}chores:{Chore.ABANDON}", id)
             found = batch.execute()
         return [bool(document or upload) for document, upload in zip(found[::2], found[1::2], strict=True)]
 

@@ -64,14 +64,14 @@ class Monitor:
                 "cpu": sum(work.waiting + work.running for stage, work in stages.items() if stage is not Stage.READ),
                 "gpu": gpu_backlog,
             },
-            timings=Timings(**_under("timings:", minute)),
+            timings=_timings(minute),
             usage=_usage(minute),
             unserved=tuple({why_waiting(lane["missing_pool"]) for lane in lanes.values() if "missing_pool" in lane}),
         )
 
     def history(self) -> list[Sample]:
         with redis_errors():
-            seconds, _ = cast(tuple[int, int], self._redis.time())
+            seconds, _ = self._redis.time()
         # The present sample is left out until it is complete.
         samples = self._samples(seconds * 1000 - _SAMPLE_MS, _HOUR)
         return [
@@ -97,10 +97,10 @@ class Monitor:
             pages_failed=sums["pages_failed"],
             pages_cached=sums["pages_cached"],
             documents={status: sums[f"documents:{status}"] for status in Status if status.is_final},
-            timings=Timings(**_under("timings:", sums)),
+            timings=_timings(sums),
             usage=_usage(sums),
             latency=latency,
-            latency_sum=sums["latency_sum"],
+            latency_sum=sums["latency_sum"] / 1e6,
         )
 
     def _samples(self, until: int, count: int) -> dict[int, Sums]:
@@ -151,6 +151,10 @@ def _summed(samples: Iterable[Sums]) -> Counter[str]:
 
 def _under(prefix: str, sums: Sums) -> dict[str, float]:
     return {name.removeprefix(prefix): value for name, value in sums.items() if name.startswith(prefix)}
+
+
+def _timings(sums: Sums) -> Timings:
+    return Timings(**{name: microseconds / 1e6 for name, microseconds in _under("timings:", sums).items()})
 
 
 def _usage(sums: Sums) -> Usage:

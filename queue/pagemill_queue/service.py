@@ -49,14 +49,14 @@ class Service:
         self.pairing = Pairing(redis, store)
 
         # For callers.
-        archive = Archive(redis, self.ledger, self.files, self.pairing)
-        self.documents = Documents(self.ledger, self.files, self.sources, archive)
+        self.archive = Archive(redis, self.ledger, self.files, self.pairing)
+        self.documents = Documents(self.ledger, self.files, self.sources, self.archive)
         self.uploads = Uploads(settings, self.ledger, self.files, self.sources, self.documents, self.pairing)
         self.results = Results(self.documents, self.ledger, self.files, self.sources)
         self.events = Events(redis, self.documents)
         self.monitor = Monitor(redis, self.ledger)
 
-        self._sweeper = Sweeper(settings, self.ledger, self.files, self.sources, archive, self.pairing)
+        self._sweeper = Sweeper(settings, self.ledger, self.files, self.sources, self.archive, self.pairing)
 
     def check(self) -> None:
         """Raise `Unavailable` unless Redis answers and the store can be written."""

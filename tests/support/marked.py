@@ -5,6 +5,11 @@ import zlib
 
 _BITS = 40  # 32 of the marker and 8 of its checksum
 _STRIP = 0.1  # of the page's height, at its top
+# With less text than this, split would look at the ink to see which way up the page is, which takes ten times as long.
+_SMALL_PRINT = "The small print is here only so that the page has enough text to be told from a scan of a page. " * 2
+
+TINY = (600, 30)
+"""A page of this size renders to a fortieth of the pixels of an A4 page."""
 
 
 def sentence(marker):
@@ -15,7 +20,7 @@ def markers_in(text):
     return [int(marker) for marker in re.findall(r"bears marker (\d+) and", text)]
 
 
-def marked_pdf(path, markers, size=(160, 60)):
+def marked_pdf(path, markers, size=TINY):
     """`markers` is a count of pages, which are then marked from 1, or the marker of each page."""
     import pymupdf  # Not at the top: the fake engine imports this module in GPU workers.
 
@@ -24,6 +29,7 @@ def marked_pdf(path, markers, size=(160, 60)):
         for marker in range(1, markers + 1) if isinstance(markers, int) else markers:
             page = document.new_page(width=width, height=height)
             page.insert_text((8, height / 2), sentence(marker), fontsize=7)
+            page.insert_text((8, height * 0.85), _SMALL_PRINT, fontsize=min(7, width / 80))
             code, cell = _code(marker), width / _BITS
             bars = [
                 f"{bit * cell} {height * (1 - _STRIP)} {cell} {height} re" for bit in range(_BITS) if code >> bit & 1

@@ -11,6 +11,6 @@ if #input.warnings > 0 then
 else
   call('HDEL', doc.key, 'warnings')
 end
-tally({ ['timings:assembly'] = input.seconds })
+tally({ ['timings:assembly'] = input.microseconds })
 finish(doc, count(doc.key, 'failed') > 0 and 'partial' or 'done')
 return dispatch_and_reply(true)

@@ -21,9 +21,9 @@ if #input.warnings > 0 then
 end
 
 -- Latencies are counted in bins, four to each doubling.
-local seconds = math.max(now - task.dispatched, 1) / 1000
-input.figures['latency:' .. math.ceil(4 * math.log(seconds) / math.log(2))] = 1
-input.figures.latency_sum, input.figures.pages_done = seconds, 1
+local latency = math.max(now - task.dispatched, 1)
+input.figures['latency:' .. math.ceil(4 * math.log(latency / 1000) / math.log(2))] = 1
+input.figures.latency_sum, input.figures.pages_done = 1000 * latency, 1
 tally(input.figures)
 
 assemble_if_read(doc)

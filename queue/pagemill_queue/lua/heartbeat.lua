@@ -19,10 +19,11 @@ local unmatched = {}
 for _, attempt in ipairs(input.attempts) do unmatched[attempt] = true end
 for pool in pairs(input.pools) do
   for _, task in ipairs(held_tasks(worker, pool)) do
-    if task.attempt then
-      -- A claim whose reply was lost. A young one may only have missed this heartbeat.
-      if not unmatched[task.attempt] and now - task.claimed > policy.worker_timeout / 2 then put_back(task) end
+    if unmatched[task.attempt] then
       unmatched[task.attempt] = nil
+    elseif task.attempt and now - task.claimed > policy.worker_timeout / 2 then
+      -- A claim whose reply was lost. A younger one may only have missed this heartbeat.
+      put_back(task)
     end
   end
 end

@@ -62,11 +62,12 @@ local function sample()
   return key
 end
 
+-- Whole numbers, with times in microseconds: Redis takes ten times as long to add a fraction.
 local function tally(figures)
   local key = sample()
   for name, amount in pairs(figures) do
-    call('HINCRBYFLOAT', key, name, amount)
-    call('HINCRBYFLOAT', 'totals', name, amount)
+    call('HINCRBY', key, name, amount)
+    call('HINCRBY', 'totals', name, amount)
   end
   if figures.pages_done then call('HSETNX', key, 'first_page', now) end
 end

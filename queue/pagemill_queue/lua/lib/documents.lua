@@ -25,9 +25,13 @@ local function attempt_offset(doc, position)
   return doc.total + position * ATTEMPT_BYTES
 end
 
+local function announce(doc, change)
+  redis.call('PUBLISH', PREFIX .. 'changed', change .. ':' .. doc.id)
+end
+
 local function log_event(doc, kind, position)
   call('APPEND', doc.pages, string.format('%s%07d', kind, position or 0))
-  redis.call('PUBLISH', PREFIX .. 'changed', doc.id)
+  announce(doc, position and 'page' or 'status')
 end
 
 local function list_under(doc, status)
@@ -158,7 +162,7 @@ local function remove_document(doc)
   unlist(doc)
   for _, chore in ipairs({ 'save', 'webhook', 'expire' }) do call('ZREM', 'chores:' .. chore, doc.id) end
   for _, name in ipairs({ doc.key, doc.pages, 'errors:' .. doc.id }) do call('DEL', name) end
-  redis.call('PUBLISH', PREFIX .. 'changed', doc.id)
+  announce(doc, 'status')
 end
 
 local function delete_document(doc)

@@ -8,11 +8,12 @@ import time
 from collections.abc import Iterable, Iterator
 
 from pagemill.assemble.headings import mark_headings
-from pagemill.assemble.joins import mark_joins
 from pagemill.assemble.lists import mark_lists
 from pagemill.assemble.notes import mark_notes
 from pagemill.assemble.running import mark_running
 from pagemill.assemble.sizes import body_size
+from pagemill.assemble.table_joins import mark_table_joins
+from pagemill.assemble.text_joins import mark_text_joins
 from pagemill.blocks import Notice, Page
 from pagemill.document import Document
 from pagemill.options import Options
@@ -27,7 +28,8 @@ def assemble(pages: Iterable[Page], *, filename: str, options: Options, source: 
     if not source.kind.is_office:
         body = body_size(ordered)
         ordered = [mark_notes(page, body) for page in mark_running(ordered, body)]
-        ordered = list(mark_lists(mark_joins(mark_headings(ordered, source.bookmarks, body))))
+        ordered = mark_headings(list(mark_table_joins(ordered)), source.bookmarks, body)
+        ordered = list(mark_lists(mark_text_joins(ordered)))
     share = {"assembly": (time.perf_counter() - started) / max(len(ordered), 1)}
     return Document(
         filename=filename,

@@ -21,32 +21,27 @@ def match_bookmarks(pages: Sequence[Page], bookmarks: Sequence[Bookmark]) -> Ite
     def titles_on(position: int) -> dict[int, set[str]]:
         if position not in unmatched:
             blocks = enumerate(pages[position].blocks)
-            unmatched[position] = {index: _spellings(block.text) for index, block in blocks if _could_be_heading(block)}
+            unmatched[position] = {index: _spellings(block.text) for index, block in blocks if could_be_heading(block)}
         return unmatched[position]
 
     for bookmark in bookmarks:
         wanted = _spellings(bookmark.title)
         # A bookmark made just before a page break points one page early.
         for position in (positions[number] for number in (bookmark.page, bookmark.page + 1) if number in positions):
-            blocks = pages[position].blocks
-            matches = [
-                (blocks[index].type is BlockType.HEADING, likeness, -index)
-                for index, spellings in titles_on(position).items()
-                if (likeness := _likeness(wanted, spellings)) >= _LEAST_LIKENESS
-                # It takes the very words, on the very page, to make a heading of what the reader took for text.
-                and (
-                    blocks[index].type is BlockType.HEADING
-                    or (likeness == 100 and pages[position].number == bookmark.page)
-                )
-            ]
+            page, titles = pages[position], titles_on(position)
+            likeness = {index: _likeness(wanted, spellings) for index, spellings in titles.items()}
+            matches = [i for i in titles if page.blocks[i].type is BlockType.HEADING and likeness[i] >= _LEAST_LIKENESS]
+            # It takes the very words, on the very page, to make a heading of what the reader took for text.
+            if not matches and page.number == bookmark.page:
+                matches = [index for index in titles if likeness[index] == 100]
             if matches:
-                index = -max(matches)[2]
-                del unmatched[position][index]
-                yield position, index, bookmark
+                best = max(matches, key=likeness.__getitem__)
+                del titles[best]
+                yield position, best, bookmark
                 break
 
 
-def _could_be_heading(block: Block) -> bool:
+def could_be_heading(block: Block) -> bool:
     return block.type in _COULD_BE_HEADING and len(block.text) < 300 and not block.image
 
 

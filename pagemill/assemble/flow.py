@@ -20,6 +20,14 @@ class Part:
     page: int
     block: Block
 
+    def lies_beyond(self, previous: "Part") -> bool:
+        """It is on a later page, or higher up in a column beside that of `previous`."""
+        above, below = previous.block.bbox, self.block.bbox
+        beside = below[0] > above[2] - 0.02 or below[2] < above[0] + 0.02
+        # Blocks side by side with their tops in line are a row of a form, unless they are as tall as columns.
+        higher = below[1] < above[1] - 0.02 or (below[1] < above[3] and above[3] - above[1] > 0.04)
+        return previous.page < self.page or (beside and higher)
+
 
 @dataclass(frozen=True, slots=True)
 class PageStart:
@@ -48,10 +56,7 @@ class Element:
 
     @property
     def type(self) -> BlockType:
-        """How to show it: whatever was kept as a picture is a figure, and a figure with no picture is its text."""
-        if self.first.image and (self.first.source is BlockSource.PICTURE or not self.first.text.strip()):
-            return BlockType.FIGURE
-        return BlockType.TEXT if self.first.type is BlockType.FIGURE and not self.first.image else self.first.type
+        return shown_as(self.first)
 
     @property
     def image(self) -> str:
@@ -61,7 +66,7 @@ class Element:
     @property
     def picture_width(self) -> float | None:
         """As a fraction of the page's. None in an Office file, whose blocks have no true boxes."""
-        return None if self.first.bbox == WHOLE_PAGE else self.first.bbox[2] - self.first.bbox[0]
+        return None if self.first.bbox == WHOLE_PAGE else abs(self.first.bbox[2] - self.first.bbox[0])
 
     @property
     def heading_level(self) -> int:
@@ -86,9 +91,21 @@ class Element:
         return "\n".join(texts) if self.type is BlockType.CODE else join_lines(texts)
 
 
+def is_empty(block: Block) -> bool:
+    return not (block.image or block.text.strip())
+
+
+def shown_as(block: Block) -> BlockType:
+    """Whatever was kept as a picture is a figure, and a figure with no picture is its text."""
+    if block.image and (block.source is BlockSource.PICTURE or not block.text.strip()):
+        return BlockType.FIGURE
+    return BlockType.TEXT if block.type is BlockType.FIGURE and not block.image else block.type
+
+
 def family(block: Block) -> BlockType:
     """A block with `continues` carries on the last block of its family."""
-    return BlockType.TEXT if block.type is BlockType.LIST_ITEM else block.type
+    kind = shown_as(block)
+    return BlockType.TEXT if kind is BlockType.LIST_ITEM else kind
 
 
 def reading_flow(document: Document, *, keep_headers: bool = False) -> Iterator[PageStart | Element]:
@@ -98,7 +115,7 @@ def reading_flow(document: Document, *, keep_headers: bool = False) -> Iterator[
     for page in document.pages:
         flow.append(PageStart(page.number, page.error))
         for block in page.blocks:
-            if (block.type in RUNNING and not keep_headers) or not (block.image or block.text.strip()):
+            if (block.type in RUNNING and not keep_headers) or is_empty(block):
                 continue
             if not (block.continues and family(block) in latest):
                 latest[family(block)] = []

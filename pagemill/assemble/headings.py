@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pagemill.assemble.bookmarks import match_bookmarks
+from pagemill.assemble.bookmarks import could_be_heading, match_bookmarks
 from pagemill.assemble.numbering import Scheme, read_number
 from pagemill.assemble.outline import Heading, heading_levels
 from pagemill.assemble.paragraphs import is_contents_line
@@ -57,7 +57,7 @@ def mark_headings(pages: Sequence[Page], bookmarks: Sequence[Bookmark], body: fl
 
 def _is_heading(block: Block, body: float | None, looks: set[_Look]) -> bool:
     """`looks` are those of the headings that the reader found."""
-    if block.type not in (BlockType.HEADING, BlockType.TEXT, BlockType.LIST_ITEM) or len(block.text) > 2 * _LONGEST:
+    if not could_be_heading(block):
         return False
     text = block.text.strip()
     if width_in_ems(text) > _LONGEST or not any(map(str.isalnum, text)) or is_contents_line(text):
@@ -66,12 +66,13 @@ def _is_heading(block: Block, body: float | None, looks: set[_Look]) -> bool:
     if block.type is BlockType.HEADING:
         plain = is_exact(block) and not (block.bold or number or text.isupper())
         return not (plain and (size < 0.8 or (size == 1 and re.search(r"=|[,;:，；：。]$", text))))
-    # The reader missed it, so it needs both a number and type of its own. A last number is a line of the contents.
-    if not number or width_in_ems(text) > 40 or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title):
+    # The reader missed it, so it has to be short and stand out. One that ends in a number is a line of the contents.
+    if width_in_ems(text) > 50 or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title if number else text):
         return False
-    if number.depth > 1 or number.scheme <= Scheme.CHINESE:
-        return size > 1.1 or (size == 1 and block.bold) or (is_exact(block) and _look(block) in looks)
-    return size > 1.1 and block.bold
+    like_others = is_exact(block) and _look(block) in looks
+    if number and (number.depth > 1 or number.scheme <= Scheme.CHINESE):
+        return size > 1.1 or (size == 1 and block.bold) or like_others
+    return size > 1.15 and (block.bold or like_others)
 
 
 def _look(block: Block) -> _Look:

@@ -51,7 +51,7 @@ def carries_on(first: list[Row], previous: list[Row], piece: list[Row], *, annou
 
 
 def _repeats_header(first: list[Row], piece: list[Row]) -> bool:
-    return _repeated_rows(first, piece) >= max(header_rows(first), 1)
+    return bool(_letters(piece[0])) and _repeated_rows(first, piece) >= max(header_rows(first), 1)
 
 
 def _repeated_rows(first: list[Row], piece: list[Row]) -> int:

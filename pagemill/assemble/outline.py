@@ -119,7 +119,8 @@ def _numbered_levels(
     for kind in kinds.values():
         above = [*(other for other in above if ranks[other] < ranks[kind]), kind]
         nested.append((kind, max(len(above), kind[1])))
-    levels = _commonest(nested)
+    outer = _styles_around(list(kinds), headings, styles)
+    levels = _commonest((kind, depth + outer) for kind, depth in nested)
     told = _commonest((kind, level) for at, kind in kinds.items() if (level := headings[at].bookmarked))
     levels |= told
     for scheme, depth in sorted(levels.keys() - told.keys()):
@@ -128,8 +129,23 @@ def _numbered_levels(
     # The lesser kinds are used under sections of any depth, and have to lie below whichever they are in.
     found: list[int | None] = [None] * len(numbers)
     for (at, kind), (_, depth) in zip(kinds.items(), nested, strict=True):
-        found[at] = max(levels[kind], depth) if kind[0] > Scheme.DECIMAL else levels[kind]
+        found[at] = max(levels[kind], depth + outer) if kind[0] > Scheme.DECIMAL else levels[kind]
     return found
+
+
+def _styles_around(numbered: list[int], headings: Sequence[Heading], styles: list[_Style]) -> int:
+    """How many levels of larger, unnumbered headings hold the numbered ones, as chapters may hold numbered steps."""
+    if not numbered:
+        return 0
+    largest = max(styles[at].size for at in numbered)
+    larger = [
+        (at, style)
+        for at, (heading, style) in enumerate(zip(headings, styles, strict=True))
+        if heading.exact and style.size > largest and not _MAIN_SECTION.fullmatch(heading.text)
+    ]
+    # A title has no peer further on, unless it is repeated.
+    before = {style: headings[at].text for at, style in larger if at < numbered[0]}
+    return len({s for at, s in larger if at > numbered[0] and before.get(s, headings[at].text) != headings[at].text})
 
 
 def _inside_decimals(numbers: list[Number | None]) -> set[Scheme]:
@@ -151,7 +167,6 @@ def _extended(anchors: list[int | None], headings: Sequence[Heading], styles: li
             seen[style][level] += 1
     alike = {style: level for style, count in seen.items() for level, n in count.items() if n > 0.7 * count.total()}
     top = min(filter(None, anchors))
-
     extended, following = list(anchors), top
     for at, heading in reversed(list(enumerate(headings))):
         if anchor := anchors[at]:
@@ -194,7 +209,7 @@ def _placed(anchors: list[int | None], styles: list[_Style], titles: set[_Style]
             else:
                 # Where the type does not tell them apart, a free heading lies under an anchor but beside a free one.
                 above = [entry for entry in above if entry[0] > style or (entry[0] == style and entry[2])]
-            levels.append(anchor or max(above[-1][1] + 1, usual.get(style, 1)) if above else anchor or 1)
+            levels.append(anchor or (max(above[-1][1] + 1, usual.get(style, 1)) if above else 1))
             if anchor or style not in titles:
                 above.append((style, levels[-1], anchor is not None))
         return levels

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from pagemill.assemble.flow import RUNNING
+from pagemill.assemble.flow import RUNNING, is_empty
 from pagemill.assemble.notes import CAPTION_LABEL
 from pagemill.assemble.numbering import roman
 from pagemill.assemble.sizes import is_exact, size_ratio
@@ -200,7 +200,7 @@ def _in_known_place(candidate: _Candidate, own: list[_Candidate], near: list[_Ca
 
 
 def _has_body(page: Page, marks: list[_Candidate]) -> bool:
-    return sum(bool(block.image or block.text.strip()) for block in page.blocks) > len(marks)
+    return sum(not is_empty(block) for block in page.blocks) > len(marks)
 
 
 def _retyped(page: Page, marks: list[_Candidate], body: float | None) -> Page:

@@ -18,7 +18,7 @@ def is_exact(block: Block) -> bool:
 def type_size(block: Block, page: Page) -> float:
     """In points. Where the reader gave none, the size at which the text would fill its box."""
     if block.font_size:
-        return block.font_size
+        return max(block.font_size, 1)
     if block.bbox == WHOLE_PAGE:
         return 1  # With no box either, all are alike.
     width, height = (block.bbox[2] - block.bbox[0]) * page.width, (block.bbox[3] - block.bbox[1]) * page.height

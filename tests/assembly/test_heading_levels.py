@@ -119,3 +119,16 @@ def test_a_numbered_line_set_like_the_found_headings_is_one():
 
 def test_a_caption_that_was_taken_for_a_heading_is_none():
     assert document([heading("图3. 水车"), body()]).pages[0].blocks[0].type == "caption"
+
+
+def test_a_short_line_in_large_bold_type_is_a_heading_whatever_the_reader_said():
+    assert levels(block("Grain", size=16, bold=True), block("Ann Miller", size=12), block("Note", bold=True)) == [
+        1,
+        None,
+        None,
+    ]
+
+
+def test_numbered_steps_lie_inside_larger_unnumbered_chapters():
+    sizes = {"Grain": 16, "1. Clean": 12, "2. Dry": 12, "Flour": 16, "1. Grind": 12}
+    assert levels(*(heading(text, size) for text, size in sizes.items())) == [1, 2, 2, 1, 2]

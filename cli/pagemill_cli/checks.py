@@ -12,7 +12,7 @@ from typing import Any, Literal, cast
 import redis
 
 from pagemill import Client
-from pagemill.errors import Misconfigured, Unavailable
+from pagemill.errors import Misconfigured, PagemillError, Unavailable
 from pagemill.status import Bottleneck, WorkerStatus
 from pagemill.store import Store
 from pagemill_cli.catalogue import SECTIONS, variables
@@ -128,8 +128,8 @@ def check_service(server: str | None) -> Findings:
     with Client(url, retry_seconds=0) as client:
         try:
             yield from _judge_service(client.workers(), client.queue().bottleneck)
-        except Unavailable as error:
-            if server or error.code != "unreachable":
+        except PagemillError as error:
+            if server or error.code not in ("unreachable", "unexpected_reply"):
                 raise
             yield Finding("ok", f"None is running at {url}. Use --server to examine one elsewhere.")
 
@@ -140,9 +140,9 @@ def _judge_service(workers: Sequence[WorkerStatus], bottleneck: Bottleneck) -> F
     for worker in workers:
         if worker.health == "unhealthy":
             yield Finding("fault", f"A worker on {worker.host} is not ready: {worker.reason}")
-    engines = (GpuSettings.model_construct(model=w.model, vllm_args=w.engine.settings) for w in workers if w.engine)
-    for warning in sorted({warning for engine in engines for warning in advice.warnings(engine)}):
-        yield Finding("warning", warning)
+        if worker.model and worker.engine:
+            running_with = GpuSettings.model_construct(model=worker.model, vllm_args=worker.engine.settings)
+            yield from (Finding("warning", warning) for warning in advice.warnings(running_with))
     message = f"{bottleneck.message} {bottleneck.advice or ''}".strip()
     if bottleneck.code in ("idle", "none", "gpu_full"):
         yield Finding("ok", message)

@@ -22,7 +22,8 @@ _MACHINE = {
 
 def examine(server: str | None) -> bool:
     """Whether nothing is at fault in the service at `server`, or else on this machine."""
-    topics = {**({} if server else _MACHINE), "Service": functools.partial(checks.check_service, server)}
+    topics: dict[str, Callable[[], Findings]] = {} if server else dict(_MACHINE)
+    topics["Service"] = functools.partial(checks.check_service, server)
     told: set[Finding] = set()
     for topic, check in topics.items():
         # One cause, such as a wrong setting, can fail several checks.

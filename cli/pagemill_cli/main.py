@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 import pagemill
+from pagemill_cli.download import download
+from pagemill_cli.tune import tune
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -142,6 +144,8 @@ def gpu() -> None:
     run_worker(gpu_children)
 
 
+app.command()(tune)
+app.command()(download)
 app.add_typer(worker, name="worker")
 
 

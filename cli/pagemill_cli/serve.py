@@ -8,7 +8,6 @@ from pathlib import Path
 
 import filelock
 import structlog
-from pagemill_queue.settings import WorkerSettings
 
 from pagemill.errors import Misconfigured
 from pagemill.logs import configure_logs
@@ -21,6 +20,7 @@ from pagemill_cli.private_redis import PrivateRedis, socket_folder
 from pagemill_cli.supervisor import Supervisor
 from pagemill_cli.workers import cpu_children, gpu_children
 from pagemill_gpu.settings import GpuSettings
+from pagemill_queue.settings import WorkerSettings
 
 log = structlog.get_logger()
 
@@ -38,8 +38,8 @@ def run_service() -> None:
         private = _private_redis(settings, data_dir, sockets)
         servers = {child.name: child for child in (redis.child() for redis in private.values())}
         os.environ.update({setting: redis.url for setting, redis in private.items()})
-        workers = cpu_children(run_dir) + (gpu_children(run_dir) if choice.model else [])
         err.print(f"{choice} Data is kept in {data_dir}.")
+        workers = cpu_children(run_dir) + (gpu_children(run_dir) if choice.model else [])
 
         def redis_is_up() -> bool:
             for redis in private.values():
@@ -66,7 +66,8 @@ def _locked(data_dir: Path) -> Iterator[Path]:
     """Gives a private folder for sockets and status files. The system frees the lock however we end."""
     run_dir = data_dir / "run"
     try:
-        run_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (data_dir, run_dir):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = filelock.FileLock(run_dir / "serve.lock").acquire(blocking=False)
     except filelock.Timeout:
         raise Misconfigured(f"Another `pagemill serve` is using {data_dir}. Stop it, or use --data-dir.") from None

@@ -38,6 +38,8 @@ class Connection:
             base_url=base_url,
             headers=headers,
             timeout=httpx.Timeout(120, connect=10),
+            # A proxy from the environment cannot reach this machine's own service.
+            mounts={"all://127.0.0.1": None, "all://localhost": None},
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=16),
         )
 
@@ -103,6 +105,8 @@ class Connection:
         except (ValueError, KeyError, TypeError):
             message = f"{self._address} answered {response.status_code} {response.reason_phrase}, and not as Pagemill."
             code = "unexpected_reply"
+        if response.status_code == 401:
+            message += " This client takes its key from PAGEMILL_API_KEY."
         error = _PASSING.get(response.status_code, PagemillError)(message, code)
         error.status = response.status_code
         return error

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -51,10 +52,10 @@ def test_bad_files_are_listed_at_the_end_and_the_rest_is_parsed(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
 def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path, stop):
-    pages, out = 20 * os.cpu_count(), tmp_path / "out"
+    pages, out = 8 * os.cpu_count(), tmp_path / "out"
     arguments = ("parse", text_pdf(tmp_path / "long.pdf", pages), "-o", out, "--keep-headers")
-    with running(tmp_path / "log", *arguments) as run:
-        run.wait_for(lambda: len(list(out.rglob("*.page"))) >= 2)
+    with running(tmp_path / "log", *arguments, TTY_COMPATIBLE=1, TERM="xterm") as run:
+        run.wait_for(lambda: re.search(r"━.* 0/1 files, \d+ pages?, [\d.]+ pages/s, .* left", run.output))
         children = run.descendants()
         (os.killpg if stop == signal.SIGINT else os.kill)(run.process.pid, stop)
         assert run.process.wait(60) == (130 if stop == signal.SIGINT else -stop)

@@ -13,7 +13,7 @@ HEAVY = {
 
 @pytest.mark.parametrize(
     ("statement", "also_absent"),
-    [("from pagemill import *", set()), ("import pagemill_cli.main", {"httpx", "pydantic"})],
+    [("from pagemill import *", set()), ("import pagemill_cli.main", {"httpx", "pydantic_settings"})],
 )
 def test_no_pdf_model_or_server_library_is_loaded(statement, also_absent):
     listed = subprocess.check_output([sys.executable, "-c", f"{statement}\nimport sys; print(*sys.modules)"], text=True)

@@ -134,5 +134,12 @@ async def test_both_forms_work_inside_a_running_loop_with_a_key_and_a_path_prefi
     assert sent == {("/mill/v1/documents/d", "Bearer secret")}
 
 
+def test_a_proxy_from_the_environment_is_not_asked_for_this_machine(monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "")
+    with server(ok(document())) as (url, _):
+        assert Client(url).status("d").id == "d"
+
+
 def test_the_two_forms_have_the_same_methods():
     assert {name for name in dir(Client) if name[0] != "_"} == {name for name in dir(AsyncClient) if name[0] != "_"}

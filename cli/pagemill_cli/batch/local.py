@@ -11,17 +11,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pebble
 import psutil
+import tenacity
 
 from pagemill.blocks import Page
 from pagemill.errors import Misconfigured, PagemillError, TooLarge, Unavailable
 from pagemill.options import Options, choose_pages
 from pagemill.page_image import PageImage
+from pagemill.page_result import PageResult
 from pagemill.version import PIPELINE_VERSION
 from pagemill_cli.batch import stages
 from pagemill_cli.batch.files import Bucket, is_s3
 from pagemill_cli.batch.parser import Job, Outcome, Request
 from pagemill_cli.batch.stages import Work
 from pagemill_cli.console import err
+from pagemill_gpu.engines import EngineDead
 from pagemill_gpu.settings import GpuSettings
 from pagemill_queue.cpus import cpu_limit
 
@@ -32,6 +35,7 @@ T = TypeVar("T")
 
 _BYTES_PER_PROCESS = 1 << 30
 """About what the layout and OCR models need."""
+_OUTAGE_SECONDS = 120
 
 
 class LocalParser:
@@ -44,7 +48,7 @@ class LocalParser:
             processes,
             initializer=stages.start_child,
             initargs=[settings],
-            context=multiprocessing.get_context("spawn"),  # type: ignore[arg-type]
+            context=multiprocessing.get_context("spawn"),
         )
         # A page waits behind each running one, so that no process idles while the next is handed over.
         self._cpu_slots = asyncio.Semaphore(2 * processes)
@@ -93,7 +97,7 @@ class LocalParser:
         return Outcome(await self._in_child(stages.write_archive, work, info, read, failed, job.archive), len(failed))
 
     async def close(self) -> None:
-        self._pool.stop()
+        self._pool.stop()  # type: ignore[no-untyped-call]
         await asyncio.to_thread(self._pool.join)
         if self._reader:
             self._reader.cancel()
@@ -114,13 +118,23 @@ class LocalParser:
             reader = await asyncio.shield(self._reader)
             page = await asyncio.to_thread(PageImage.unpack, packed)
             try:
-                async with asyncio.timeout(self._settings.page_timeout):
-                    result = await reader.read(page, work.options)
-            except (PagemillError, asyncio.CancelledError):
+                result = await self._ask(reader, page)
+            except PagemillError:
                 raise
             except Exception as error:
                 raise self._failure(error) from error
         await asyncio.to_thread(work.keep, result)
+
+    @tenacity.retry(
+        # A model server may be away for a moment. A dead engine stays dead.
+        retry=tenacity.retry_if_exception_type(Unavailable) & tenacity.retry_if_not_exception_type(EngineDead),
+        wait=tenacity.wait_random_exponential(max=10),
+        stop=tenacity.stop_after_delay(_OUTAGE_SECONDS),
+        reraise=True,
+    )
+    async def _ask(self, reader: "Reader", page: PageImage) -> PageResult:
+        async with asyncio.timeout(self._settings.page_timeout):
+            return await reader.read(page, self._options)
 
     async def _start_reader(self) -> "Reader":
         from pagemill_gpu.reader import Reader

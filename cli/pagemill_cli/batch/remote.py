@@ -39,9 +39,7 @@ class RemoteParser:
                 )
         except PagemillError as error:
             # Every other file would be refused for the same reason.
-            if error.status == 401:
-                raise Misconfigured(f"{error.message} Put your key in PAGEMILL_API_KEY.", error.code) from None
-            if error.status == 403 or error.code in ("mode_unavailable", "unexpected_reply"):
+            if error.status in (401, 403) or error.code in ("mode_unavailable", "unexpected_reply"):
                 raise Misconfigured(error.message, error.code) from None
             raise
         await asyncio.to_thread(job.archive.write_bytes, archive)

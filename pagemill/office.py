@@ -43,7 +43,7 @@ def read_office(source: OfficeSource) -> PageResult:
         raise BadInput(f"This {kind.upper()} file is damaged and cannot be read.", "damaged_file") from error
     reading = _Reading(parsed.assets)
     pages = parsed.middle_json.model_dump(mode="json", exclude_none=True)["pages"]
-    blocks = tuple(block for page in pages for node in page["blocks"] for block in reading.blocks(node))
+    blocks = _from_level_one([block for page in pages for node in page["blocks"] for block in reading.blocks(node)])
     warnings = (
         *(Notice(code="office_content", message=each.message) for each in parsed.diagnostics),
         *reading.warnings,
@@ -86,6 +86,15 @@ class _Reading:
         name = image_name(1, len(self.images) + 1, suffix)
         self.images[name] = self._assets[path]
         yield Block(type=BlockType.FIGURE, bbox=WHOLE_PAGE, source=BlockSource.PICTURE, image=name)
+
+
+def _from_level_one(blocks: list[Block]) -> tuple[Block, ...]:
+    """docvortex keeps level 1 for a title, even where there is none."""
+    unused = min((block.level or 1 for block in blocks if block.type is BlockType.HEADING), default=1) - 1
+    return tuple(
+        block.model_copy(update={"level": (block.level or 1) - unused}) if block.type is BlockType.HEADING else block
+        for block in blocks
+    )
 
 
 def _block(kind: BlockType, **fields: Any) -> Block:

@@ -57,6 +57,9 @@ class Rect(NamedTuple):
     def grown(self, across: float, down: float) -> "Rect":
         return Rect(self.x0 - across, self.y0 - down, self.x1 + across, self.y1 + down)
 
+    def moved(self, across: float, down: float) -> "Rect":
+        return Rect(self.x0 + across, self.y0 + down, self.x1 + across, self.y1 + down)
+
     def scaled(self, across: float, down: float) -> "Rect":
         return Rect(self.x0 * across, self.y0 * down, self.x1 * across, self.y1 * down)
 

@@ -9,7 +9,7 @@ import pymupdf
 from pagemill.page_image import PageImage
 from pagemill.sources import Source
 from pagemill.sources.pdf import PdfSource
-from pagemill.text_line import Line, Trait, usual_size
+from pagemill.text_line import Line, Trait, mostly, usual_size
 
 _LONG_EDGE = (400, 1300)
 """In points. The model draws the page at 72 dpi."""
@@ -20,19 +20,17 @@ class Canvas(NamedTuple):
     page: pymupdf.Page
     zoom: float
     """Its points to one of the real page's."""
-    is_drawn: bool
-    """It has the original's vector graphics, and not just a picture of them."""
 
 
 @contextmanager
 def open_canvas(source: Source, page: PageImage, lines: Sequence[Line]) -> Iterator[Canvas]:
     width, height = page.page.width, page.page.height
-    is_drawn = isinstance(source, PdfSource) and not any(line.traits & (Trait.OCR | Trait.HIDDEN) for line in lines)
+    is_drawn = isinstance(source, PdfSource) and not (mostly(Trait.OCR, lines, 0.1) or mostly(Trait.HIDDEN, lines, 0.1))
     zoom = 1.0 if is_drawn else _BODY_SIZE / max(usual_size(lines), 0.1)
     zoom = min(max(zoom, _LONG_EDGE[0] / max(width, height)), _LONG_EDGE[1] / max(width, height))
     original = source.document[page.page.number - 1] if is_drawn and isinstance(source, PdfSource) else None
     if original is not None and zoom == 1 and original.rotation == page.page.rotation == 0:
-        yield Canvas(original, zoom, is_drawn)
+        yield Canvas(original, zoom)
         return
     with pymupdf.open() as scratch:
         sheet = scratch.new_page(width=max(width * zoom, 3), height=max(height * zoom, 3))
@@ -40,7 +38,7 @@ def open_canvas(source: Source, page: PageImage, lines: Sequence[Line]) -> Itera
             _copy(original, sheet, page.page.rotation)
         else:
             _paint(page, lines, sheet, zoom)
-        yield Canvas(sheet, zoom, is_drawn)
+        yield Canvas(sheet, zoom)
 
 
 def _copy(original: pymupdf.Page, sheet: pymupdf.Page, turn: int) -> None:

@@ -18,6 +18,7 @@ Mask = NDArray[np.uint8]
 _WORKING_PIXELS = 1_000_000
 """About 100 dpi on an ordinary page."""
 _CONTRAST = 40
+_FAINT_CONTRAST = 12
 _RULE_LENGTH = 35
 """In working pixels: longer than any stroke of a letter in body type."""
 
@@ -27,6 +28,8 @@ class Ink:
     """Where a page has edges, which ink of any colour makes on paper of any colour. Rectangles are in points."""
 
     mask: Mask
+    faint: Mask
+    """With the edges of pale colours too, where the paper is clean enough to tell them from its grain."""
     zoom: float
     """Pixels to the point."""
 
@@ -35,7 +38,9 @@ class Ink:
         factor = max(round((image.width * image.height / _WORKING_PIXELS) ** 0.5), 1)
         grey = np.asarray(image.convert("L").reduce(factor))
         edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(2, 2))
-        return cls((edges > _CONTRAST).view(np.uint8), grey.shape[1] / width)
+        is_clean = np.count_nonzero(edges <= 1) > 0.5 * edges.size
+        mask, faint = edges > _CONTRAST, edges > (_FAINT_CONTRAST if is_clean else _CONTRAST)
+        return cls(mask.view(np.uint8), faint.view(np.uint8), grey.shape[1] / width)
 
     @property
     def sheet(self) -> Rect:
@@ -46,19 +51,15 @@ class Ink:
         return np.count_nonzero(part) / max(part.size, 1)
 
     def without(self, rects: Iterable[Rect]) -> Self:
-        mask = self.mask.copy()
+        mask, faint = self.mask.copy(), self.faint.copy()
         for rect in rects:
-            mask[self._slices(rect, margin=2)] = 0
-        return type(self)(mask, self.zoom)
+            place = self._slices(rect, margin=2)
+            mask[place] = faint[place] = 0
+        return type(self)(mask, faint, self.zoom)
 
     def without_rules(self) -> Self:
         rules = cv2.dilate(self._runs(_RULE_LENGTH, 1) | self._runs(1, _RULE_LENGTH), _kernel(3, 3))
-        return type(self)(self.mask & ~rules, self.zoom)
-
-    def rules(self) -> list[Rect]:
-        """Straight level and upright strokes."""
-        level, upright = self._runs(_RULE_LENGTH, 1), self._runs(1, _RULE_LENGTH // 2)
-        return [self._rect(*shape[:4]) for mask in (level, upright) for shape in _shapes(mask)]
+        return type(self)(self.mask & ~rules, self.faint & ~rules, self.zoom)
 
     def strips(self, *, sideways: bool = False) -> list[Rect]:
         """Shapes like a line of text, or like part of one."""
@@ -70,9 +71,9 @@ class Ink:
                 found.append(self._rect(x, y, width, height))
         return found
 
-    def patches(self) -> list[Rect]:
-        """Ink that lies close together."""
-        joined = cv2.morphologyEx(self.mask, cv2.MORPH_CLOSE, _kernel(11, 11))
+    def patches(self, *, reach: int = 11) -> list[Rect]:
+        """Ink that lies close together. `reach` is how far apart it may be across the page, in working pixels."""
+        joined = cv2.morphologyEx(self.faint, cv2.MORPH_CLOSE, _kernel(reach, 11))
         return [self._rect(*shape[:4]) for shape in _shapes(joined) if shape[4] > 12]
 
     def _runs(self, width: int, height: int) -> Mask:

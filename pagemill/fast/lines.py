@@ -45,14 +45,20 @@ def shown_lines(page: PageImage, ink: Ink) -> list[Line]:
     return [line for line in page.layer.lines if ink.share(line.rect.grown(1, 1)) > 0.01]
 
 
-def has_unwritten_text(ink: Ink, lines: Sequence[Line]) -> bool:
-    """Whether the page shows text beyond `lines`, as a scan or text drawn as curves does, and not just in a figure."""
-    rest = ink.without(line.rect for line in lines).without_rules()
+def is_scan(rest: Ink, lines: Sequence[Line]) -> bool:
+    """Whether `rest`, the ink that `lines` do not account for, holds much text, and not just a figure's labels."""
     if not lines:
         return bool(rest.mask.any())
-    strips = rest.strips()
+    strips = rest.without_rules().strips()
     prose = [strip for strip in strips if strip.width > 15 * strip.height]
     return len(prose) >= 4 or sum(strip.width for strip in strips) > sum(line.rect.width for line in lines)
+
+
+def unwritten_patches(rest: Ink) -> list[Rect]:
+    """Where `rest` has a line or two of text standing alone, such as a title drawn as curves."""
+    wide = [patch for patch in rest.patches(reach=25) if patch.width > 6 * patch.height]
+    strips = rest.without_rules().strips() if wide else []
+    return [patch for patch in wide if sum(strip.area for strip in strips if patch.holds(strip)) > 0.5 * patch.area]
 
 
 def read_lines(page: PageImage, ink: Ink) -> Lines:
@@ -67,8 +73,9 @@ def read_lines(page: PageImage, ink: Ink) -> Lines:
         _read_again(page, line) for line in shown if line.traits & (Trait.HIDDEN | Trait.GARBLED) == Trait.GARBLED
     ]
     known = [*result.legible, *(line for line, _ in readings)]
-    if has_unwritten_text(ink, known):
-        readings += _read_rest(page, known)
+    rest = ink.without(line.rect for line in known)
+    parts = [ink.sheet] if is_scan(rest, known) else unwritten_patches(rest)
+    readings += _read_parts(page, parts, known) if parts else []
     for line, confidence in readings:
         if ocr.is_legible(line, confidence):
             result.legible.append(line)
@@ -108,15 +115,19 @@ def _is_good(page: PageImage, old_ocr: Sequence[Line]) -> bool:
     return True
 
 
-def _read_rest(page: PageImage, known: Sequence[Line]) -> list[tuple[Line, float]]:
+def _read_parts(page: PageImage, parts: Sequence[Rect], known: Sequence[Line]) -> list[tuple[Line, float]]:
     image, zoom = page.image.copy(), page.image.width / page.page.width
     # The box of a slanting watermark would wipe out the text under it.
     written = [line for line in known if min(line.rect.width, line.rect.height) < 2 * line.size < page.page.width / 10]
     for line in written:
         x0, y0, x1, y1 = map(round, line.rect.scaled(zoom, zoom).grown(2, 2))
         image.paste("white", (x0, y0, x1, y1))
-    return [
-        (line, confidence)
-        for line, confidence in ocr.read_lines(image, zoom)
-        if not any(line.rect.share_in(other.rect) > 0.5 and line.text in other.text for other in known)
-    ]
+    readings = []
+    for part in parts:
+        window = part.grown(6, 6).box(page.page.width, page.page.height)
+        left, top = window[0] * page.page.width, window[1] * page.page.height
+        for found, confidence in ocr.read_lines(crop(image, window), zoom):
+            line = found._replace(rect=found.rect.moved(left, top))
+            if not any(line.rect.share_in(other.rect) > 0.5 and line.text in other.text for other in known):
+                readings.append((line, confidence))
+    return readings

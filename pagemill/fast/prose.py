@@ -129,7 +129,7 @@ def _items(region: Region, ink: Ink) -> Iterator[Region]:
     indent = min((row[0].rect.x0 for row in printed if _MARKER.match(row_text(row))), default=0.0)
     for row in printed:
         text, first = row_text(row), row[0]
-        if is_list and not _MARKER.match(text) and _has_drawn_bullet(first, ink):
+        if not _MARKER.match(text) and _has_drawn_bullet(first, ink):
             parts.append((BlockType.LIST_ITEM, [first._replace(text=f"• {first.text}"), *row[1:]]))
         elif _BULLET.match(text) or (is_list and _MARKER.match(text) and first.rect.x0 < indent + first.size):
             parts.append((BlockType.LIST_ITEM, row))
@@ -143,8 +143,9 @@ def _items(region: Region, ink: Ink) -> Iterator[Region]:
 
 
 def _has_drawn_bullet(line: Line, ink: Ink) -> bool:
-    """A spot of ink just before the line, with none above or below it."""
+    """A spot of ink just before the line, with none above it or further out."""
     rect, em = line.rect, line.size
     before = Rect(rect.x0 - 2 * em, rect.y - 0.2 * em, rect.x0 - 0.4 * em, rect.y + 0.2 * em)
     over = before._replace(y0=rect.y0 - 0.15 * em, y1=rect.y0 - 0.1 * em)
-    return ink.share(before) > 0.05 and ink.share(over) == 0
+    beyond = before.moved(-1.8 * em, 0)._replace(x0=rect.x0 - 3 * em)
+    return line.is_level and ink.share(before) > 0.05 and ink.share(over) == ink.share(beyond) == 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pagemill.blocks import Block, BlockSource, BlockType, Box, Notice, Timings
 from pagemill.fast.ink import Ink
-from pagemill.fast.lines import has_unwritten_text, read_lines, shown_lines
+from pagemill.fast.lines import is_scan, read_lines, shown_lines, unwritten_patches
 from pagemill.fast.region import Region
 from pagemill.fast.regions import find_regions
 from pagemill.fast.upright import upright
@@ -42,15 +42,17 @@ def read_page(source: Source, number: int, options: Options, max_pixels: int) ->
 
 
 def with_layout(source: Source, page: PageImage) -> PageImage:
-    """With empty blocks in reading order. A scan gets none, since finding them would take OCR."""
+    """With empty blocks in reading order. A page with text that its layer lacks gets none: that would take OCR."""
     ink = Ink.of(page.image, page.page.width)
     lines = [line for line in shown_lines(page, ink) if Trait.HIDDEN not in line.traits]
-    if has_unwritten_text(ink, lines):
+    rest = ink.without(line.rect for line in lines)
+    if is_scan(rest, lines):
         return page
-    blocks = tuple(
-        Block(type=region.type, bbox=_bbox(region, page), source=BlockSource.PICTURE)
-        for region in find_regions(source, page, ink, lines)
-    )
+    regions = find_regions(source, page, ink, lines)
+    figures = [region.rect.grown(20, 20) for region in regions if region.is_picture and region.rect.height > 50]
+    if unwritten_patches(rest.without(figures)):
+        return page
+    blocks = tuple(Block(type=region.type, bbox=_bbox(region, page), source=BlockSource.PICTURE) for region in regions)
     return replace(page, page=page.page.model_copy(update={"blocks": blocks}))
 
 

@@ -45,11 +45,13 @@ def _share_out(lines: Sequence[Line], predicted: Sequence[Region]) -> list[Regio
     """Give each line to the smallest region that holds it, or else a region of its own."""
     regions = sorted(predicted, key=lambda region: region.rect.area)
     strays: list[Region] = []
-    for line in lines:
+    for line in sorted(lines, key=lambda line: line.rect.y):
         holders = [region for region in regions if region.rect.grown(1, 1).holds(line.rect)]
         whole = (region for region in holders if line.rect.share_in(region.rect.grown(3, 3)) > 0.6)
         if home := next(whole, holders[-1] if holders else None):
             home.lines.append(line)
+        elif strays and line.rect.share_in(strays[-1].rect.grown(0, 0.7 * line.size)):
+            strays[-1].absorb(Region(BlockType.TEXT, line.rect, [line]))
         else:
             strays.append(Region(BlockType.TEXT, line.rect, [line]))
     kept = [region for region in regions if region.lines]

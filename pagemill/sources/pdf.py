@@ -44,7 +44,7 @@ class PdfSource(Source):
 
     def render(self, number: int, max_pixels: int, *, with_layer: bool = True) -> PageImage:
         self._check(number)
-        pymupdf.TOOLS.reset_mupdf_warnings()
+        pymupdf.TOOLS.reset_mupdf_warnings(reset=False)
         try:
             page = self.document[number - 1]
             drawing = page.get_displaylist()
@@ -54,7 +54,7 @@ class PdfSource(Source):
             layer = extract_layer(page, drawing) if with_layer else TextLayer()
         except _FAULTS as error:
             raise BadInput(f"Page {number} is damaged and cannot be drawn: {error}", "damaged_page") from None
-        complaints = pymupdf.TOOLS.mupdf_warnings()
+        complaints = pymupdf.TOOLS.mupdf_warnings(reset=False)
         warnings = (_DAMAGED_PAGE,) if any(sign in complaints for sign in _SIGNS_OF_LOSS) else ()
         image = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
         described = Page(number=number, width=round(width, 2), height=round(height, 2), warnings=warnings)

@@ -22,6 +22,10 @@ def new_pdf(path, **save):
         document.save(path, deflate=True, no_new_id=True, **save)
 
 
+def _font_for(text, latin="helv"):
+    return "china-s" if max(text, default="") > "\u2e80" else latin
+
+
 def write(page, text, top=100, *, left=72, right=523, size=11, font="helv", **style):
     """A paragraph, wrapped between `left` and `right`."""
     box = (left, top, right, page.rect.height)
@@ -43,8 +47,7 @@ def text_pdf(path, pages=1, *, password=None, owner_password=None, size=(595, 84
         for text in texts:
             page = document.new_page(width=size[0], height=size[1])
             if text:
-                font = "china-s" if max(text) > "\u2e80" else "helv"
-                write(page, text, size[1] * 0.2, left=size[0] * 0.12, right=size[0] * 0.88, font=font)
+                write(page, text, size[1] * 0.2, left=size[0] * 0.12, right=size[0] * 0.88, font=_font_for(text))
     return path
 
 
@@ -54,7 +57,8 @@ def draw_table(page, rows=TABLE, top=200, *, ruled=True):
             cell = pymupdf.Rect(72, top, 192, top + 22) + (120 * column, 22 * row) * 2
             if ruled:
                 page.draw_rect(cell, width=0.6)
-            page.insert_text((cell.x0 + 6, cell.y1 - 7), text, fontsize=10, fontname="helv" if row else "hebo")
+            font = _font_for(text, "helv" if row else "hebo")
+            page.insert_text((cell.x0 + 6, cell.y1 - 7), text, fontsize=10, fontname=font)
 
 
 def table_pdf(path, rows=TABLE, *, ruled=True):
@@ -95,7 +99,7 @@ def picture_of(text=PROSE, *, size=(420, 200), dpi=200):
     """A page of `size` points that holds `text`, as a scanner sees it."""
     with pymupdf.open() as document:
         page = document.new_page(width=size[0], height=size[1])
-        write(page, text, 40, left=30, right=size[0] - 30, font="china-s" if max(text) > "\u2e80" else "helv")
+        write(page, text, 40, left=30, right=size[0] - 30, font=_font_for(text))
         return page.get_pixmap(dpi=dpi).pil_image()
 
 
@@ -118,3 +122,36 @@ def damaged_pdf(path, pages=2):
     data = text_pdf(path, pages).read_bytes()
     path.write_bytes(data[: data.rindex(b"\nxref")])
     return path
+
+
+def remapped_pdf(path, remap, text=PROSE):
+    """A page that shows `text`, in a font that claims each character is `remap(character)`."""
+    pairs = "".join(f"<{ord(sign):02x}> <{ord(remap(sign)):04x}>\n" for sign in sorted(set(text) - {" "}))
+    cmap = (
+        "/CIDInit /ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange <00> <ff> "
+        f"endcodespacerange {pairs.count('<') // 2} beginbfchar\n{pairs}endbfchar endcmap end end"
+    )
+    with new_pdf(path) as document:
+        page = document.new_page()
+        write(page, text)
+        stream = document.get_new_xref()
+        document.update_object(stream, "<<>>")
+        document.update_stream(stream, cmap.encode())
+        document.xref_set_key(page.get_fonts()[0][0], "ToUnicode", f"{stream} 0 R")
+    return path
+
+
+def searchable_scan_pdf(path, layer=PROSE, *, under_picture=False):
+    """A scan of `PROSE` with an OCR layer: unpainted, or in ordinary type beneath the picture."""
+    with new_pdf(path) as document:
+        page = add_scan(document, picture_of())
+        write(page, layer, 40, left=30, right=390, render_mode=0 if under_picture else 3, overlay=not under_picture)
+    return path
+
+
+def draw_as_curves(page, text, top):
+    """Text that is only outlines."""
+    with pymupdf.open() as document:
+        write(document.new_page(), text, top)
+        with pymupdf.open("svg", document[0].get_svg_image(text_as_path=True).encode()) as outlines:
+            page.show_pdf_page(page.rect, pymupdf.open("pdf", outlines.convert_to_pdf()))

@@ -62,10 +62,12 @@ def _channels(printed: Printed, header_lines: int) -> list[_Channel]:
         for phrase in line
         for step in ((phrase.rect.x0, weight), (phrase.rect.x1, -weight))
     )
-    levels, crossings = [], 0.0
+    levels: list[tuple[float, float]] = []
+    crossings = 0.0
     for x, here in groupby(steps, key=lambda step: step[0]):
         crossings = round(crossings + sum(weight for _, weight in here), 3)
-        levels.append((x, crossings))
+        if not levels or levels[-1][1] != crossings:
+            levels.append((x, crossings))
     return [
         _Channel(x, end, level)
         for ((_, before), (x, level)), (_, (end, after)) in pairwise(pairwise(levels))

@@ -50,7 +50,7 @@ class Rules:
             kernel = np.ones((int(height * zoom) | 1, int(width * zoom) | 1), np.uint8)
             runs = cv2.morphologyEx((edges > _CONTRAST).view(np.uint8), cv2.MORPH_OPEN, kernel)
             shapes = map(cv2.boundingRect, cv2.findContours(runs, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
-            rects = [Rect(x + 1, y + 1, x + w + 1, y + h + 1).scaled(1 / zoom, 1 / zoom) for x, y, w, h in shapes]
+            rects = [Rect(x, y, x + w, y + h).moved(1, 1).scaled(1 / zoom, 1 / zoom) for x, y, w, h in shapes]
             thin = [
                 rect for rect in rects if min(rect.width, rect.height) < 0.4 * em + 0.02 * max(rect.width, rect.height)
             ]

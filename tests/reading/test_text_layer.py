@@ -1,0 +1,169 @@
+import pymupdf
+import pytest
+
+from pagemill.blocks import WHOLE_PAGE, Link
+from pagemill.page_image import PageImage
+from pagemill.pdf.bidi import logical_text
+from pagemill.pdf.garble import is_garbled
+from pagemill.text_layer import TextLayer
+from tests.support import pdfs
+from tests.support.reading import split
+
+FIRST = (0.11, 0.11, 0.89, 0.18)
+"""Around the paragraph that `pdfs.write` puts at its default place."""
+SECOND = (0.11, 0.35, 0.89, 0.42)
+"""Around one at `top=300`."""
+
+
+@pytest.fixture
+def page_with(tmp_path):
+    """A page of prose with whatever `draw` adds, as the GPU worker receives it."""
+
+    def make(draw=lambda page: None):
+        with pdfs.new_pdf(tmp_path / "page.pdf") as document:
+            page = document.new_page()
+            pdfs.write(page, pdfs.PROSE)
+            draw(page)
+        return PageImage.unpack(split(tmp_path / "page.pdf").pack())
+
+    return make
+
+
+def html(markup):
+    return lambda page: page.insert_htmlbox((72, 300, 523, 350), markup)
+
+
+def is_sound(page, box):
+    return page.layer.is_sound(box, page.image)
+
+
+@pytest.mark.parametrize("box", [FIRST, (0.125, 0.122, 0.86, 0.168), (0.05, 0.08, 0.95, 0.25)])
+def test_prose_is_sound_whether_its_box_is_tight_or_loose(page_with, box):
+    page = page_with()
+    assert is_sound(page, box)
+    passage = page.layer.passage(box)
+    assert (passage.text, passage.font_size, passage.bold) == (pdfs.PROSE, 11, False)
+
+
+def test_a_sliver_of_the_next_paragraph_is_neither_taken_nor_held_against_the_block(page_with):
+    page = page_with(lambda page: pdfs.write(page, pdfs.PROSE.upper(), 146))
+    assert is_sound(page, FIRST)
+    assert page.layer.passage(FIRST).text == pdfs.PROSE
+
+
+def test_shading_frames_and_light_type_on_dark_are_sound(page_with):
+    def draw(page):
+        page.draw_rect((68, 297, 527, 350), fill=(0.1, 0.1, 0.4), color=(1, 0, 0))
+        pdfs.write(page, pdfs.PROSE, 300, color=(1, 1, 1))
+
+    assert is_sound(page_with(draw), SECOND)
+
+
+def test_a_footnote_mark_is_sound_and_stays_apart_from_the_number_before_it(page_with):
+    page = page_with(html("The mill was built in 1724<sup>12</sup> and has not stopped."))
+    assert is_sound(page, SECOND)
+    assert "1724¹² and" in page.layer.passage(SECOND).text
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        html("The flow x<sub>i</sub> through each gate is measured."),
+        html("The flow is the ∑ of all gates."),
+        lambda page: pdfs.draw_as_curves(page, pdfs.PROSE, 300),
+        lambda page: (pdfs.write(page, pdfs.PROSE[:80], 300), pdfs.draw_as_curves(page, "Signed", 316)),
+        lambda page: (pdfs.write(page, "Shown", 300), pdfs.write(page, "White on white", 316, color=(1, 1, 1))),
+        lambda page: None,
+    ],
+    ids=["subscript", "operator", "curves", "one word of curves", "unseen text", "nothing"],
+)
+def test_soundness_is_judged_block_by_block(page_with, draw):
+    page = page_with(draw)
+    assert is_sound(page, FIRST)
+    assert not is_sound(page, SECOND)
+
+
+def test_a_box_that_cuts_through_lines_is_not_sound(page_with):
+    assert not is_sound(page_with(), (0.11, 0.11, 0.5, 0.18))
+
+
+@pytest.mark.parametrize(
+    "remap",
+    [lambda sign: chr(ord(sign) - 1), lambda sign: chr(0xE000 + ord(sign)), lambda sign: chr(0x3400 + 7 * ord(sign))],
+    ids=["shifted", "private use", "random Chinese"],
+)
+def test_a_garbled_layer_is_not_sound_and_gives_no_text(tmp_path, remap):
+    page = split(pdfs.remapped_pdf(tmp_path / "garbled.pdf", remap))
+    assert page.layer.lines
+    assert not is_sound(page, FIRST)
+    assert page.layer.passage(FIRST) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Młyn stoi tam, gdzie rzeka się zwęża, a jego koło obraca się od trzystu lat. Zboże przyjeżdża wozami.",
+        "Mylly seisoo siinä missä joki kapenee, ja sen pyörä on pyörinyt kolmesataa vuotta yötä päivää.",
+        "Mae'r felin yn sefyll lle mae'r afon yn culhau, ac mae ei holwyn wedi troi ers tri chan mlynedd.",
+        "Мельница стоит там, где река сужается, и её колесо вращается уже триста лет.",
+        "磨坊位於河道變窄之處，水車已經轉動了三百年。穀物從山谷的農場運來。",
+        "x y f g k x y z w q j x k f v b x y z q w k j x y f g k x y z w q j",
+        "for (int i = 0; i < count; i++) { total += weights[i] * values[i]; }",
+    ],
+)
+def test_other_languages_variables_and_code_are_not_taken_for_garble(text):
+    assert not is_garbled(text)
+
+
+@pytest.mark.parametrize("under_picture", [False, True])
+def test_an_old_ocr_layer_is_not_sound_but_can_be_fallen_back_on(tmp_path, under_picture):
+    page = split(pdfs.searchable_scan_pdf(tmp_path / "scan.pdf", under_picture=under_picture))
+    assert not is_sound(page, WHOLE_PAGE)
+    assert page.layer.passage(WHOLE_PAGE).text == pdfs.PROSE
+
+
+def test_a_watermark_on_a_scan_does_not_stand_for_the_text_around_it(tmp_path):
+    with pdfs.new_pdf(tmp_path / "scan.pdf") as document:
+        pdfs.add_scan(document, pdfs.picture_of()).insert_text((150, 70), "COPY", fontsize=30, color=(1, 0, 0))
+    assert not is_sound(split(tmp_path / "scan.pdf"), (0.05, 0.15, 0.95, 0.55))
+
+
+def test_an_empty_layer_has_nothing_sound(page_with):
+    assert not TextLayer().is_sound(FIRST, page_with().image)
+    assert TextLayer().passage(FIRST) is None
+
+
+def test_links_name_their_words(page_with):
+    def link(page):
+        [words] = page.search_for("the river narrows")
+        page.insert_link({"kind": pymupdf.LINK_URI, "from": words, "uri": "https://example.org/river"})
+
+    expected = Link(text="the river narrows", url="https://example.org/river")
+    assert page_with(link).layer.passage(FIRST).links == (expected,)
+
+
+def test_lines_ended_on_purpose_stay_apart(page_with):
+    address = "The Miller\nAccounts Office\nOld Mill House, by the Lower Bridge\nWeirside"
+    assert page_with(lambda page: pdfs.write(page, address, 300)).layer.passage((0.1, 0.3, 0.9, 0.5)).text == address
+
+
+def test_text_painted_twice_for_false_bold_comes_once(page_with):
+    page = page_with(lambda page: pdfs.write(page, pdfs.PROSE, 100.3, left=72.3, right=523.3))
+    assert page.layer.passage(FIRST).text == pdfs.PROSE
+
+
+def test_accents_painted_apart_from_their_letters_are_joined(page_with):
+    page = page_with(lambda page: pdfs.write(page, "The M¨uller caf´e", 300))
+    assert page.layer.passage(SECOND).text == "The Müller café"
+
+
+def test_right_to_left_text_keeps_its_latin_words_and_numbers_forwards(page_with):
+    sentence = "הטחנה Old Mill עומדת 300 שנה במקום הזה"
+    assert page_with(html(f'<p dir="rtl">{sentence}</p>')).layer.passage(SECOND).text == sentence
+
+
+def test_the_letters_of_an_arabic_ligature_are_not_swapped():
+    # As MuPDF lists them: the ligature's second letter first, with no width.
+    places = [("خ", 30, 37), ("ا", 30, 30), ("ل", 23, 30), ("ل", 17, 23)]
+    glyphs = [{"c": letter, "bbox": (left, 0, right, 10)} for letter, left, right in places]
+    assert logical_text(glyphs, size=12) == "خلال"

@@ -44,7 +44,7 @@ class PdfSource(Source):
 
     def render(self, number: int, max_pixels: int, *, with_layer: bool = True) -> PageImage:
         self._check(number)
-        pymupdf.TOOLS.reset_mupdf_warnings(reset=False)
+        pymupdf.TOOLS.reset_mupdf_warnings()
         try:
             page = self.document[number - 1]
             drawing = page.get_displaylist()

@@ -16,7 +16,7 @@ def table_in(result):
 
 
 def drawn(art):
-    """The cells of a table given as characters, where `-` and `|` are rules. A span is shown as `text:rows x columns`."""
+    """The cells of a table drawn in characters, with `-` and `|` for rules. A span shows as `text:2x1`."""
     words, level, upright = [], [], []
     for index, text in enumerate(art.strip("\n").splitlines()):
         y = 12 * index

@@ -1,4 +1,4 @@
-"""Writes settings.md from the settings classes. Run: python docs/make_settings.py"""
+"""Writes settings.md, and the chart's list of names, from the settings classes. Run: python docs/make_settings.py"""
 
 import json
 from enum import Enum
@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from pagemill_cli.catalogue import CLIENT_VARIABLES, SECTIONS, variable
 
 PAGE = Path(__file__).with_name("settings.md")
+CHART_LIST = Path(__file__).parents[1] / "helm/pagemill/files/settings.txt"
 INTRODUCTION = """\
 # Settings
 
@@ -63,3 +64,5 @@ def render() -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(render())
+    names = sorted({name for section in SECTIONS.values() for name in section.model_fields})
+    CHART_LIST.write_text("".join(f"{name}\n" for name in names))

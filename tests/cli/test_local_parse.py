@@ -70,7 +70,19 @@ def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path,
 
 
 @pytest.mark.slow
-def test_a_stage_past_its_deadline_fails_its_file_and_names_the_setting(tmp_path):
+def test_a_process_that_is_killed_costs_only_its_page_which_the_next_run_reads(tmp_path):
+    pages, out = 4 * os.cpu_count(), tmp_path / "out"
+    arguments = ("parse", text_pdf(tmp_path / "long.pdf", pages), "-o", out)
+    with running(tmp_path / "log", *arguments) as run:
+        run.wait_for(lambda: any(out.rglob("*.page")))
+        next(child for child in run.descendants() if "spawn_main" in " ".join(child.cmdline())).kill()
+        assert run.process.wait(200) == 1
+        assert "1 page failed" in run.output
+    assert "(1 page in" in pagemill(*arguments).stderr
+
+
+@pytest.mark.slow
+def test_a_stage_past_its_deadline_fails_its_file(tmp_path):
     run = pagemill("parse", SAMPLE, "-o", tmp_path, page_timeout=0.01)
     assert run.returncode == 1
-    assert "PAGEMILL_PAGE_TIMEOUT" in run.stderr
+    assert "not done within 0.01 seconds" in run.stderr

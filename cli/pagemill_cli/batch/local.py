@@ -4,12 +4,12 @@ Each page is kept as soon as it is read, so an interrupted document goes on from
 """
 
 import asyncio
-import multiprocessing
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import pebble
 import psutil
 import tenacity
 
@@ -24,9 +24,12 @@ from pagemill_cli.batch.files import Bucket, is_s3
 from pagemill_cli.batch.parser import Job, Outcome, Request
 from pagemill_cli.batch.stages import Work
 from pagemill_cli.console import err
+from pagemill_cpu.children import ChildError, Children
+from pagemill_cpu.stages import close_sources, read_fast, split
 from pagemill_gpu.engines import EngineDead
 from pagemill_gpu.settings import GpuSettings
 from pagemill_queue.cpus import cpu_limit
+from pagemill_queue.sources import SourceFile
 
 if TYPE_CHECKING:
     from pagemill_gpu.reader import Reader
@@ -36,6 +39,7 @@ T = TypeVar("T")
 _BYTES_PER_PROCESS = 1 << 30
 """About what the layout and OCR models need."""
 _OUTAGE_SECONDS = 120
+_PAGES_ASSEMBLED_IN_ONE_TIMEOUT = 1000
 
 
 class LocalParser:
@@ -44,13 +48,10 @@ class LocalParser:
         self._settings = settings
         self._options = options
         self._request = request
-        self._pool = pebble.ProcessPool(
-            processes,
-            initializer=stages.start_child,
-            initargs=[settings],
-            context=multiprocessing.get_context("spawn"),
-        )
-        # A page waits behind each running one, so that no process idles while the next is handed over.
+        self._children = Children(processes, partial(stages.prepare, settings), close_sources)
+        self._callers = ThreadPoolExecutor(processes)
+        self._closed: Future[None] = Future()
+        # Few pages wait for a process, so that a finished document's assembly is not stuck behind many.
         self._cpu_slots = asyncio.Semaphore(2 * processes)
         self._model_slots = asyncio.Semaphore(settings.pages_in_flight)
         self._reader: asyncio.Task[Reader] | None = None
@@ -63,11 +64,11 @@ class LocalParser:
 
     async def parse(self, job: Job) -> Outcome:
         path = await asyncio.to_thread(_fetch, job)
-        settings = self._settings
-        work = Work(path, job.input.relative.name, job.scratch, self._options, settings.max_page_pixels, self._request)
-        info = await self._in_child(stages.probe, work)
+        info = await self._in_child(partial(stages.probe, path, self._request.password))
+        file = SourceFile(path=path, password=self._request.password, kind=info.kind)
+        work = Work(job.input.relative.name, job.scratch, self._options, self._request)
         numbers = choose_pages(self._request.pages, info.page_count)
-        if len(numbers) > settings.max_pages:
+        if len(numbers) > self._settings.max_pages:
             raise TooLarge(f"{len(numbers):,} pages are more than PAGEMILL_MAX_PAGES. Raise it, or use --pages.")
         read = [number for number in numbers if work.page_file(number).exists()]
         failed: list[Page] = []
@@ -76,7 +77,7 @@ class LocalParser:
         async def read_pages(unread: Iterator[int]) -> None:
             for number in unread:
                 try:
-                    await (self._read_with_model if uses_model else self._read_fast)(work, number)
+                    await asyncio.to_thread(work.keep, await read_page(file, number))
                     read.append(number)
                 except (Unavailable, Misconfigured):
                     raise
@@ -84,7 +85,7 @@ class LocalParser:
                     failed.append(Page(number=number, width=0, height=0, error=error.notice(number)))
                 job.report(len(read) + len(failed), len(numbers))
 
-        uses_model = self._options.model is not None and not info.kind.is_office
+        read_page = self._read_with_model if self._options.model and not info.kind.is_office else self._read_fast
         unread = iter(sorted(set(numbers).difference(read)))
         try:
             async with asyncio.TaskGroup() as tasks:
@@ -94,36 +95,41 @@ class LocalParser:
             raise errors.exceptions[0] from None
         if not read and (error := failed[0].error):
             raise PagemillError(error.message, error.code)
-        return Outcome(await self._in_child(stages.write_archive, work, info, read, failed, job.archive), len(failed))
+        assemble = partial(stages.write_archive, work, info, read, failed, job.archive)
+        return Outcome(await self._in_child(assemble, 1 + len(numbers) // _PAGES_ASSEMBLED_IN_ONE_TIMEOUT), len(failed))
 
     async def close(self) -> None:
-        self._pool.stop()  # type: ignore[no-untyped-call]
-        await asyncio.to_thread(self._pool.join)
+        self._closed.set_result(None)
+        await asyncio.to_thread(self._callers.shutdown, cancel_futures=True)
+        self._children.close()
         if self._reader:
             self._reader.cancel()
             (reader,) = await asyncio.gather(self._reader, return_exceptions=True)
             if not isinstance(reader, BaseException):
                 await reader.close()
 
-    async def _read_fast(self, work: Work, number: int) -> None:
+    async def _read_fast(self, file: SourceFile, number: int) -> PageResult:
         async with self._cpu_slots:
-            await self._in_child(stages.read_fast, work, number)
+            return await self._in_child(partial(read_fast, file, number, self._options, self._settings.max_page_pixels))
 
-    async def _read_with_model(self, work: Work, number: int) -> None:
+    async def _read_with_model(self, file: SourceFile, number: int) -> PageResult:
         # Started by the first page that needs it, so a run with nothing left to do loads no model.
         self._reader = self._reader or asyncio.create_task(self._start_reader())
         async with self._model_slots:
             async with self._cpu_slots:
-                packed = await self._in_child(stages.split, work, number)
+                max_pixels = self._settings.max_page_pixels
+                rendering = await self._in_child(partial(split, file, number, self._options, max_pixels, digest=False))
             reader = await asyncio.shield(self._reader)
-            page = await asyncio.to_thread(PageImage.unpack, packed)
             try:
-                result = await self._ask(reader, page)
+                return await self._ask(reader, await asyncio.to_thread(PageImage.unpack, rendering.packed))
             except PagemillError:
                 raise
+            except TimeoutError:
+                raise PagemillError(
+                    f"It was not done within {self._settings.page_timeout:g} seconds.", "timeout"
+                ) from None
             except Exception as error:
-                raise self._failure(error) from error
-        await asyncio.to_thread(work.keep, result)
+                raise PagemillError(f"{type(error).__name__}: {error}") from error
 
     @tenacity.retry(
         # A model server may be away for a moment. A dead engine stays dead.
@@ -148,26 +154,13 @@ class LocalParser:
             raise
         return reader
 
-    async def _in_child(self, stage: Callable[..., T], *arguments: Any) -> T:
-        """A stage that hangs or crashes takes only its own process down, and the pool starts another."""
+    async def _in_child(self, stage: Callable[[], T], timeouts: int = 1) -> T:
+        """A stage that hangs or crashes takes only its own process down, and another is started."""
+        seconds = self._settings.page_timeout * timeouts
         try:
-            future = self._pool.schedule(stage, list(arguments), timeout=self._settings.page_timeout)
-            return await asyncio.wrap_future(future)
-        except PagemillError:
-            raise
-        except Exception as error:
-            raise self._failure(error) from error
-
-    def _failure(self, error: Exception) -> Exception:
-        if isinstance(error, TimeoutError):
-            limit = f"{self._settings.page_timeout:g} s (PAGEMILL_PAGE_TIMEOUT)"
-            return PagemillError(f"Reading took longer than {limit}.", "page_timeout")
-        if isinstance(error, pebble.ProcessExpired):
-            return PagemillError(f"The process that read it ended with code {error.exitcode}.", "page_crashed")
-        if isinstance(error, OSError) and error.errno:
-            # The disk is at fault and the page is not, so what was read is kept.
-            return OSError(error.errno, error.strerror, error.filename)
-        return PagemillError(f"{type(error).__name__}: {error}")
+            return await asyncio.wrap_future(self._callers.submit(self._children.call, stage, seconds, self._closed))
+        except ChildError as error:
+            raise PagemillError(str(error).strip().rpartition("\n")[2]) from error
 
 
 def _fetch(job: Job) -> Path:

@@ -54,10 +54,8 @@ class RemoteParser:
             return None
         try:
             status = await self._client.status(id)
-            if status.status is Status.PARTIAL:
-                return await self._client.retry(id)
-            if status.status not in (Status.FAILED, Status.CANCELLED):
-                return status
+            fell_short = status.status.is_final and status.status is not Status.DONE
+            return await self._client.retry(id) if fell_short else status
         except PagemillError as error:
             if error.status != 404:
                 raise

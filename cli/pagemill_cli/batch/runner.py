@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 
 import xxhash
@@ -84,10 +85,10 @@ class Batch:
         job = Job(input, scratch / _hash(digest + recipe), functools.partial(self.tally.report, input))
         try:
             outcome = await self.parser.parse(job)
-        except (Unavailable, Misconfigured):
-            raise
-        except PagemillError:
-            await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+        except PagemillError as error:
+            # A file that was refused has nothing to go on from. After any other failure, its pages are worth keeping.
+            if error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+                await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
             raise
 
         def finish() -> None:

@@ -1,16 +1,13 @@
-"""The stages of a local run, as its child processes see them. Pages meet in a job's scratch folder.
+"""What a local run's child processes do besides the CPU worker's own stages. Pages meet in a job's scratch folder.
 
 Each function imports its own stage, so that a process loads only the libraries that it comes to need.
 """
 
 import functools
-import multiprocessing
 import os
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pagemill.blocks import Notice, Page
 from pagemill.logs import configure_logs
@@ -21,19 +18,14 @@ from pagemill.source_info import SourceInfo
 from pagemill_cli.batch.files import replacing
 from pagemill_cli.batch.parser import Request
 
-if TYPE_CHECKING:
-    from pagemill.sources import Source
-
 
 @dataclass(frozen=True)
 class Work:
     """One document."""
 
-    path: Path
     filename: str
     scratch: Path
     options: Options
-    max_pixels: int
     request: Request
 
     def page_file(self, number: int) -> Path:
@@ -47,44 +39,17 @@ class Work:
         return PageResult.unpack(self.page_file(number).read_bytes())
 
 
-def start_child(settings: Settings) -> None:
+def prepare(settings: Settings) -> None:
     # There is a process for each CPU already.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     configure_logs(settings)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-@functools.lru_cache(maxsize=2)
-def _source(path: Path, password: str | None) -> "Source":
-    """Kept open, because the next page is likely to be from the same file."""
-    from pagemill.sources import open_source
-
-    return open_source(path, password)
-
-
-def probe(work: Work) -> SourceInfo:
+def probe(path: Path, password: str | None) -> SourceInfo:
     from pagemill.sources import probe
 
-    return probe(work.path, work.request.password)
-
-
-def read_fast(work: Work, number: int) -> None:
-    from pagemill.fast.reader import read_page
-
-    work.keep(read_page(_source(work.path, work.request.password), number, work.options, work.max_pixels))
-
-
-def split(work: Work, number: int) -> bytes:
-    from pagemill.split import split_page
-
-    return split_page(_source(work.path, work.request.password), number, work.options, work.max_pixels).pack()
+    return probe(path, password)
 
 
 def write_archive(

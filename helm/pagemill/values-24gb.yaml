@@ -1,0 +1,19 @@
+# A 24 GB card, such as an L4, an A10G or an RTX 4090, which has room for two replicas.
+# A pod fits a node with 8 CPUs and 32 GiB.
+
+gpuWorker:
+  enabled: true
+  pods: 1
+  autoscaling: { minPods: 0, maxPods: 8, pagesPerPod: 1000 }
+  resources:
+    requests: { cpu: 6, memory: 24Gi }
+    limits: { cpu: 7, memory: 24Gi }
+  sharedMemory: 2Gi
+
+# One of these pods for each two GPU pods, and never fewer than two without KEDA.
+cpuWorker:
+  pods: 2
+  autoscaling: { minPods: 1, maxPods: 4, pagesPerPod: 2000 }
+  resources:
+    requests: { cpu: 2, memory: 2Gi }
+    limits: { cpu: 2, memory: 4Gi }

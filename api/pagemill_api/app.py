@@ -9,7 +9,9 @@ from fastapi_offline import FastAPIOffline
 from pagemill.version import __version__
 from pagemill_api import problems
 from pagemill_api.context import Context
+from pagemill_api.dashboard import add_dashboard
 from pagemill_api.middleware import DefaultHeaders, PathPrefix, RequestLog
+from pagemill_api.mineru import mount as mineru
 from pagemill_api.routes import documents, monitoring, results, uploads
 from pagemill_api.settings import ApiSettings
 
@@ -19,7 +21,7 @@ def create_app(settings: ApiSettings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(context), context.service.sweeping():
+        with closing(context), context.service.sweeping(), mineru.sweeping(context):
             context.intake.start()
             yield
 
@@ -37,6 +39,8 @@ def create_app(settings: ApiSettings) -> FastAPI:
     app.state.context = context
     for routes in (uploads, documents, results, monitoring):
         app.include_router(routes.router, responses=problems.DOCUMENTED)
+    app.include_router(mineru.router)
+    add_dashboard(app)
     problems.answer_with_problems(app)
     # The last one added is the outermost.
     app.add_middleware(RequestLog, registry=context.metrics)

@@ -1,0 +1,104 @@
+// One page: its picture with a box around each block, beside what was read from it.
+
+import { getBlob } from "../lib/api.js";
+import { words } from "../lib/format.js";
+import { usePoll } from "../lib/poll.js";
+import { html, useEffect, useMemo, useRef, useState } from "../lib/view.js";
+import { isOpen } from "./actions.js";
+import { PageFacts } from "./page-facts.js";
+import { Empty, Notice, Pending } from "./states.js";
+
+// The API escapes a document's text as it writes a block's HTML. Nothing else may become markup.
+const asWritten = { createHTML: (markup) => markup };
+const blockPolicy = globalThis.trustedTypes?.createPolicy("blocks", asWritten) ?? asWritten;
+
+export function PageView({ document, number, state }) {
+  const ended = state === "done" || state === "failed";
+  const rendered = usePoll(ended ? `dashboard/documents/${document.id}/pages/${number}` : null, Infinity);
+  const picture = usePoll(`v1/documents/${document.id}/pages/${number}/image`, Infinity, getBlob);
+  const [active, setActive] = useState(null);
+  const text = useRef();
+  const page = rendered.data?.page;
+  const hasPicture = picture.error?.code !== "no_page_image";
+
+  /** Scrolls the text alone, so that the picture stays under the pointer. */
+  const pointAt = (index) => {
+    setActive(index);
+    const block = text.current?.children[index];
+    if (!block) return;
+    const { scrollTop, clientHeight } = text.current;
+    const hidden = block.offsetTop < scrollTop || block.offsetTop + block.offsetHeight > scrollTop + clientHeight;
+    if (hidden) text.current.scrollTo({ top: block.offsetTop - 48 });
+  };
+
+  return html`
+    ${page?.warnings.map(({ message }) => html`<${Notice} tone="warn" title="Page ${number}.">${message}<//>`)}
+    <div class="card page ${hasPicture ? "two-sided" : ""}">
+      ${hasPicture &&
+      html`<div class="side picture">
+        ${picture.data
+          ? html`<${Picture} jpeg=${picture.data} number=${number} blocks=${page?.blocks ?? []} active=${active} onPoint=${pointAt} />`
+          : html`<${Pending} error=${picture.error} />`}
+      </div>`}
+      <div class="side text">
+        ${page?.blocks.length
+          ? html`<${Blocks} ref=${text} ...${rendered.data} active=${active} onPoint=${setActive} />`
+          : ended && !page
+            ? html`<${Pending} error=${rendered.error} />`
+            : html`<${NoText} document=${document} state=${state} error=${page?.error} />`}
+      </div>
+    </div>
+    ${page && !page.error && html`<${PageFacts} page=${page} />`}
+  `;
+}
+
+function Picture({ jpeg, number, blocks, active, onPoint }) {
+  const source = useMemo(() => URL.createObjectURL(jpeg), [jpeg]);
+  useEffect(() => () => URL.revokeObjectURL(source), [source]);
+  return html`
+    <div class="sheet">
+      <img src=${source} alt="Page ${number}" draggable=${false} />
+      ${blocks.map(
+        ({ type, bbox }, index) => html`
+          <div class="box ${index === active ? "active" : ""}" data-type=${type} style=${placed(bbox)} aria-hidden="true"
+            onMouseEnter=${() => onPoint(index)} onMouseLeave=${() => onPoint(null)}>
+            <span>${words(type)}</span>
+          </div>
+        `,
+      )}
+    </div>
+  `;
+}
+
+function placed([x0, y0, x1, y1]) {
+  const inset = [y0, 1 - x1, 1 - y1, x0].map((share) => `${share * 100}%`).join(" ");
+  // A small box lies over a large one, or it could not be pointed at.
+  return { inset, zIndex: Math.round(1000 * (1 - (x1 - x0) * (y1 - y0))) };
+}
+
+function Blocks({ ref, page, html: markup, active, onPoint }) {
+  const trusted = useMemo(() => markup.map((one) => ({ __html: blockPolicy.createHTML(one) })), [markup]);
+  return html`
+    <div class="blocks" ref=${ref} role="region" aria-label="What was read">
+      ${page.blocks.map(
+        ({ type, source, warnings }, index) => html`
+          <div class="block ${index === active ? "active" : ""}" data-type=${type} tabindex="0"
+            onMouseEnter=${() => onPoint(index)} onMouseLeave=${() => onPoint(null)}
+            onFocus=${() => onPoint(index)} onBlur=${() => onPoint(null)}>
+            <span class="tag">${words(type)} · ${words(source)}</span>
+            <div class="prose" dangerouslySetInnerHTML=${trusted[index]} />
+            ${warnings.map(({ message }) => html`<p class="notice warn">${message}</p>`)}
+          </div>
+        `,
+      )}
+    </div>
+  `;
+}
+
+function NoText({ document, state, error }) {
+  if (error) return html`<${Empty} title="This page could not be read">${error.message}<//>`;
+  if (state === "done") return html`<${Empty} title="Nothing was found on this page">It seems to be blank.<//>`;
+  if (!isOpen(document)) return html`<${Empty} title="This page was not read">Retry the document to read it.<//>`;
+  const title = state === "running" ? "This page is being read" : "This page is waiting for its turn";
+  return html`<${Empty} title=${title}>Its text will appear here.<//>`;
+}

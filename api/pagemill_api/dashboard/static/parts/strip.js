@@ -1,0 +1,71 @@
+// A document's pages, coloured by state, and the ways to move between them.
+
+import { count } from "../lib/format.js";
+import { documentLink, useListener } from "../lib/route.js";
+import { html } from "../lib/view.js";
+
+/** In a longer document, a cell stands for several pages, and shows the one that matters most. */
+const MOST_CELLS = 200;
+/** Each state and its tone. The first matters most. */
+const STATES = { failed: "bad", running: "busy", waiting: "quiet", done: "good" };
+
+export function Strip({ document, pages, current }) {
+  const position = pages.indexOf(current);
+  const warned = new Set(document.warnings.map((warning) => warning.page));
+  const open = (page) => page && location.replace(documentLink(document.id, page.number));
+
+  useListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const taken = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    if (step && !taken && !event.target.closest("input, dialog, .blocks")) open(pages[position + step]);
+  });
+
+  const jump = (event) => {
+    event.preventDefault();
+    const wanted = event.target.elements.page.valueAsNumber;
+    open(pages.find((page) => page.number >= wanted) ?? pages.at(-1));
+    event.target.reset();
+  };
+
+  return html`
+    <section class="card strip" aria-label="Pages">
+      <ol class=${pages.length > 60 && "dense"}>
+        ${groups(pages).map((group) => {
+          const shown = mostTelling(group);
+          const name = group.length > 1 ? `Pages ${group[0].number} to ${group.at(-1).number}` : `Page ${shown.number}`;
+          const label = `${name}: ${shown.state}`;
+          const mark = shown.state === "failed" ? "×" : group.some((page) => warned.has(page.number)) && "!";
+          return html`
+            <li>
+              <button class=${STATES[shown.state]} title=${label} aria-label=${label} tabindex="-1"
+                aria-current=${group.includes(current) ? "page" : null} onClick=${() => open(shown)}>${mark}</button>
+            </li>
+          `;
+        })}
+      </ol>
+      <footer>
+        <p class="key">
+          ${Object.entries(STATES).reverse().map(([state, tone]) => {
+            const total = pages.filter((page) => page.state === state).length;
+            return total > 0 && html`<span class=${tone}><i class="dot" />${count(total)} ${state}</span>`;
+          })}
+        </p>
+        <form class="pager" onSubmit=${jump}>
+          <button type="button" aria-label="Previous page" disabled=${!position} onClick=${() => open(pages[position - 1])}>‹</button>
+          <label>Page <input name="page" type="number" min="1" required placeholder=${current.number} /></label>
+          <span class="muted">of ${count(pages.at(-1).number)}</span>
+          <button type="button" aria-label="Next page" disabled=${current === pages.at(-1)} onClick=${() => open(pages[position + 1])}>›</button>
+        </form>
+      </footer>
+    </section>
+  `;
+}
+
+function groups(pages) {
+  const size = Math.ceil(pages.length / MOST_CELLS);
+  return Array.from({ length: Math.ceil(pages.length / size) }, (_, at) => pages.slice(at * size, (at + 1) * size));
+}
+
+function mostTelling(group) {
+  return Object.keys(STATES).map((state) => group.find((page) => page.state === state)).find(Boolean);
+}

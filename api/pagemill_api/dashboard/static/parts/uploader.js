@@ -1,0 +1,64 @@
+// The two ways to send files: choosing them in a form, and dropping them anywhere on the window.
+
+import { useListener } from "../lib/route.js";
+import { html, useRef, useState } from "../lib/view.js";
+
+/** The options in the form, in a view that has it. */
+function chosenFields() {
+  return Object.fromEntries(new FormData(document.forms.upload));
+}
+
+export function Uploader({ session, transfers }) {
+  const picker = useRef();
+  const send = ({ target }) => {
+    transfers.add([...target.files], chosenFields());
+    target.value = "";
+  };
+  const noModel = !session.model;
+  return html`
+    <form name="upload" class="uploader" onSubmit=${(event) => event.preventDefault()}>
+      <p><b>Drop files anywhere</b><span>PDF, image or Office</span></p>
+      <input ref=${picker} type="file" multiple hidden onChange=${send} />
+      <details class="menu">
+        <summary class="button">Options</summary>
+        <div class="popup fields">
+          <label>
+            Mode
+            <select name="mode">
+              <option value="auto">auto: ${noModel ? "fast" : "hybrid"} here</option>
+              <option value="hybrid" disabled=${noModel}>hybrid: the model and the text layer</option>
+              <option value="vlm" disabled=${noModel}>vlm: the model reads everything</option>
+              <option value="fast">fast: no GPU</option>
+            </select>
+          </label>
+          <label>Pages<input name="pages" placeholder="All, or such as 1-5,8" autocomplete="off" /></label>
+          <label>
+            Priority
+            <select name="priority"><option>normal</option><option>high</option><option>low</option></select>
+          </label>
+          <label>PDF password<input name="password" type="password" autocomplete="new-password" /></label>
+          <label class="check"><input name="ocr" type="checkbox" />Ignore the text layer</label>
+        </div>
+      </details>
+      <button type="button" class="primary" onClick=${() => picker.current.click()}>Choose files</button>
+    </form>
+  `;
+}
+
+export function DropTarget({ transfers }) {
+  const [over, setOver] = useState(false);
+  const withFiles = (handle) => (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    handle(event.dataTransfer.files);
+  };
+  useListener("dragover", withFiles(() => setOver(true)));
+  useListener(
+    "drop",
+    withFiles((files) => {
+      setOver(false);
+      transfers.add([...files], chosenFields());
+    }),
+  );
+  return over && html`<div class="drop-target" onDragLeave=${() => setOver(false)}><b>Drop to read</b></div>`;
+}

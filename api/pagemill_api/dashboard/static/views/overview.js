@@ -1,0 +1,111 @@
+// Are the GPUs busy, what is waiting, and what is wrong?
+
+import { compact, count, duration, percent, plural, rate } from "../lib/format.js";
+import { usePoll } from "../lib/poll.js";
+import { useTitle } from "../lib/route.js";
+import { html } from "../lib/view.js";
+import { Chart } from "../parts/chart.js";
+import { DocumentTable } from "../parts/document-table.js";
+import { Keys, Stages } from "../parts/loads.js";
+import { Empty, Notice, Pending, withCode } from "../parts/states.js";
+import { Uploader } from "../parts/uploader.js";
+
+const VERDICTS = {
+  idle: ["quiet", "Idle"],
+  none: ["good", "Keeping up"],
+  gpu_full: ["busy", "At full speed"],
+  cpu_workers: ["warn", "Short of CPU"],
+  replicas: ["warn", "Short of replicas"],
+  runaway_answers: ["warn", "Runaway answers"],
+  no_worker: ["bad", "No worker"],
+};
+const NO_SAMPLES = [];
+
+export function Overview({ queue, session, transfers }) {
+  const samples = usePoll("v1/queue/history", 10).data?.samples ?? NO_SAMPLES;
+  const workers = usePoll("v1/workers", 2).data?.workers;
+  const recent = usePoll("v1/documents?limit=5", 2);
+  useTitle("Overview");
+  if (!queue) return html`<${Pending} />`;
+  return html`
+    <div class="heading">
+      <${Verdict} ...${queue.bottleneck} />
+      <${Uploader} session=${session} transfers=${transfers} />
+    </div>
+    ${workers && queue.bottleneck.code !== "no_worker" && html`<${WorkerTrouble} workers=${workers} />`}
+    <${Figures} queue=${queue} samples=${samples} workers=${workers ?? []} />
+    <div class="loads">
+      <${Stages} stages=${queue.stages} hasModel=${session.model} />
+      <${Keys} owners=${queue.owners} />
+    </div>
+    <section class="card">
+      <header><h2>Latest documents</h2><a href="#/documents">See all</a></header>
+      ${!recent.data
+        ? html`<${Pending} error=${recent.error} />`
+        : recent.data.documents.length
+          ? html`<${DocumentTable} documents=${recent.data.documents} session=${session} onChange=${recent.refresh} />`
+          : html`<${Empty} title="No documents yet">Drop a PDF on this page, and watch it being read.<//>`}
+    </section>
+  `;
+}
+
+function Verdict({ code, message, advice }) {
+  const [tone, label] = VERDICTS[code];
+  return html`
+    <div class="verdict ${tone}">
+      <span class="badge ${tone}" role="status"><i class="dot" />${label}</span>
+      <h1>${message}</h1>
+      ${advice && html`<p>${withCode(advice)}</p>`}
+    </div>
+  `;
+}
+
+function WorkerTrouble({ workers }) {
+  if (!workers.length) {
+    return html`<${Notice} tone="warn" title="No worker is running.">
+      Documents will wait until you <a href="#/workers">start one</a>.
+    <//>`;
+  }
+  const unhealthy = workers.filter((worker) => worker.health === "unhealthy");
+  if (!unhealthy.length) return null;
+  return html`<${Notice} tone="bad" title="${plural(unhealthy.length, "unhealthy worker")}.">
+    ${unhealthy[0].host}: ${withCode(unhealthy[0].reason)} <a href="#/workers">See the workers</a>
+  <//>`;
+}
+
+function Figures({ queue, samples, workers }) {
+  const { backlog, drain_seconds, pages_per_second, latency_p50, latency_p99, gpu_busy } = queue;
+  const drain = drain_seconds == null ? "not moving" : `${duration(drain_seconds)} to drain`;
+  return html`
+    <div class="figures">
+      <${Figure} title="Pages a second" value=${rate(pages_per_second)} aside="over the last minute"
+        samples=${samples} lines=${{ pages_per_second: "" }} format=${rate} top=${1} />
+      <${Figure} title="Backlog" value=${count(backlog)} aside=${backlog ? `pages, ${drain}` : "pages"}
+        samples=${samples} lines=${{ backlog: "" }} format=${count} tick=${compact} top=${10} />
+      <${Figure} title="Page latency" value=${duration(latency_p50)}
+        aside=${latency_p50 == null ? "no recent pages" : `p50, and ${duration(latency_p99)} p99`}
+        samples=${samples} lines=${{ latency_p50: "p50", latency_p99: "p99" }} format=${duration} tick=${seconds} top=${1} />
+      <${Figure} title="GPU load" value=${percent(gpu_busy)} aside=${describeGpus(workers)}
+        samples=${samples} lines=${{ gpu_busy: "" }} format=${percent} top=${1} />
+    </div>
+  `;
+}
+
+const seconds = (value) => `${rate(value)} s`;
+
+function Figure({ value, aside, ...chart }) {
+  return html`
+    <section class="card figure" aria-label=${chart.title}>
+      <h2>${chart.title}</h2>
+      <p><b>${value}</b> <span class="muted">${aside}</span></p>
+      <${Chart} ...${chart} />
+    </section>
+  `;
+}
+
+function describeGpus(workers) {
+  const replicas = workers.filter((worker) => worker.stages.includes("read"));
+  const gpus = new Set(replicas.map((worker) => worker.engine?.gpu_id).filter(Boolean));
+  if (gpus.size) return `${plural(gpus.size, "GPU")}, ${plural(replicas.length, "replica")}`;
+  return replicas.length ? "not reported by the engine" : "no GPU worker";
+}

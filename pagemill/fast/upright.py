@@ -63,23 +63,20 @@ def _turn_of_scan(samples: list[Image.Image], turn: int) -> int:
     if turn == 0 and ocr.upside_down_share(samples) < 0.25:
         return 0
     readings = [[ocr.read_line(sample.rotate(flip)) for sample in samples] for flip in (0, 180)]
-    # Vertical Chinese reads best lying on its left side, though the page is upright as it is.
-    if turn == 90 and _is_vertical_script(samples):
-        return 0
     as_is, flipped = (mean(each.confidence * (len(each.text) > 1) for each in side) for side in readings)
     if max(as_is, flipped) < 0.75:
         return 0
-    return turn + 180 if flipped > as_is + (0 if turn else 0.1) else turn
+    if flipped <= as_is + (0 if turn else 0.1):
+        return turn
+    return 0 if turn == 90 and _is_vertical_script(samples) else turn + 180
 
 
 def _is_vertical_script(samples: list[Image.Image]) -> bool:
-    """Whether single characters, cut from the lines, read well as they stood on the page."""
+    """OCR reads vertical Chinese lying on its left side. Do its characters read better as they stood on the page?"""
     from pagemill.fast import ocr
 
-    squares = [sample.crop((0, 0, sample.height, sample.height)) for sample in samples]
-
     def legibility(turn: int) -> float:
-        readings = [ocr.read_line(square.rotate(turn)) for square in squares]
-        return mean(each.confidence * (max(each.text, default="") > "\u2e80") for each in readings)
+        squares = (sample.crop((0, 0, sample.height, sample.height)).rotate(turn) for sample in samples)
+        return mean(each.confidence * (max(each.text, default="") > "\u2e80") for each in map(ocr.read_line, squares))
 
-    return (standing := legibility(90)) > 0.6 and standing > max(legibility(0), legibility(180))
+    return legibility(90) > max(0.6, legibility(270))

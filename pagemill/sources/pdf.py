@@ -22,7 +22,13 @@ pymupdf.TOOLS.unset_quad_corrections(True)
 Image.core.set_blocks_max(2)
 
 _FAULTS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
-_SIGNS_OF_LOSS = ("page may not be correct", "treating as end of file", "not a stream", "ignoring rest of page")
+_SIGNS_OF_LOSS = (
+    "page may not be correct",
+    "treating as end of file",
+    "not a stream",
+    "Can't open",
+    "ignoring rest of page",
+)
 _REPAIRED = Notice(
     code="repaired", message="The PDF was damaged or cut short and has been repaired. Some of it may be missing."
 )

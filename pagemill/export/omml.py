@@ -17,7 +17,7 @@ def equation(latex: str, *, display: bool) -> etree._Element | None:
     try:
         # mathml2omml closes the properties of an accent or a brace with the wrong tag.
         markup = mathml2omml.convert(source).replace("</m:groupChr><m:e>", "</m:groupChrPr><m:e>")
-        paragraph = parse_xml(f"<m:oMathPara {nsdecls('m')}>{markup}</m:oMathPara>")
+        paragraph: etree._Element = parse_xml(f"<m:oMathPara {nsdecls('m')}>{markup}</m:oMathPara>")
     except Exception:  # It has no errors of its own: MathML that it does not expect raises whatever comes.
         return None
     # It also leaves out a square root's degree, which Word requires, if only as an empty and hidden one.

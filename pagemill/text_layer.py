@@ -76,7 +76,8 @@ class TextLayer(Value):
         if any(_is_cut(line, rect) and rect.y0 <= line.rect.y <= rect.y1 for line in near):
             return False
         lines = [line for line in near if rect.holds(line.rect)]
-        if not lines or any(line.traits & _UNSOUND for line in lines):
+        # Type much taller than the box is a stamp over the block, and would hide the block's own ink.
+        if not lines or any(line.traits & _UNSOUND or line.rect.height > 2 * rect.height for line in lines):
             return False
         return self._explains_ink(rect, lines, near, image)
 
@@ -93,7 +94,8 @@ class TextLayer(Value):
 
     def _level_with(self, rect: Rect) -> list[Line]:
         top, bottom = rect.y0 - 1, rect.y1 + 1
-        return [line for line in self.lines if line.rect.y1 > top and line.rect.y0 < bottom]
+        near = (line for line in self.lines if line.rect.y1 > top and line.rect.y0 < bottom)
+        return [line for line in near if Trait.WATERMARK not in line.traits]
 
     def _explains_ink(self, rect: Rect, lines: list[Line], near: list[Line], image: Image.Image) -> bool:
         """Whether the lines have ink under them, and the box has none beside them, such as curves or a scan."""
@@ -119,7 +121,7 @@ class TextLayer(Value):
         ink[ink.mean(axis=1) > 0.85] = False
         ink[:, ink.mean(axis=0) > 0.85] = False
         for line in near:
-            if Trait.HIDDEN not in line.traits:
+            if Trait.HIDDEN not in line.traits and (line.size < 2 * size or line.rect.share_in(rect) < 0.2):
                 ink[under(line)] = False
         # About two letters' worth, and a drawn bullet for every few lines.
         return int(np.count_nonzero(ink)) <= (0.3 + 0.02 * len(lines)) * (size * zoom) ** 2

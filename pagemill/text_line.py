@@ -31,6 +31,8 @@ class Trait(IntFlag):
     """Not painted, or painted over: usually an old OCR layer."""
     OCR = auto()
     """Read by our own OCR."""
+    WATERMARK = auto()
+    """Written at a slant across the page, so its box covers much that is not its own."""
 
 
 class Line(NamedTuple):

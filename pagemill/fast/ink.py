@@ -50,6 +50,9 @@ class Ink:
         part = self.mask[self._slices(rect)]
         return np.count_nonzero(part) / max(part.size, 1)
 
+    def is_blank(self, rect: Rect) -> bool:
+        return not self.faint[self._slices(rect, margin=1)].any()
+
     def without(self, rects: Iterable[Rect]) -> Self:
         mask, faint = self.mask.copy(), self.faint.copy()
         for rect in rects:

@@ -41,8 +41,8 @@ class Lines:
 
 
 def shown_lines(page: PageImage, ink: Ink) -> list[Line]:
-    """The lines of the text layer that have ink under them."""
-    return [line for line in page.layer.lines if ink.share(line.rect.grown(1, 1)) > 0.01]
+    """The lines of the text layer that have ink under them, but for watermarks."""
+    return [line for line in page.layer.lines if Trait.WATERMARK not in line.traits and not ink.is_blank(line.rect)]
 
 
 def is_scan(rest: Ink, lines: Sequence[Line]) -> bool:
@@ -65,7 +65,7 @@ def read_lines(page: PageImage, ink: Ink) -> Lines:
     shown = shown_lines(page, ink)
     result = Lines(legible=[line for line in shown if not line.traits & (Trait.HIDDEN | Trait.GARBLED)])
     old_ocr = [line for line in shown if Trait.HIDDEN in line.traits and not _is_covered(line, result.legible)]
-    if not old_ocr and length(page.layer.lines) - length(shown) > 3:
+    if not old_ocr and length(line for line in page.layer.lines if ink.is_blank(line.rect)) > 3:
         result.warnings.append(_HIDDEN_TEXT)
     if old_ocr and _is_good(page, old_ocr):
         result.legible += old_ocr
@@ -117,9 +117,8 @@ def _is_good(page: PageImage, old_ocr: Sequence[Line]) -> bool:
 
 def _read_parts(page: PageImage, parts: Sequence[Rect], known: Sequence[Line]) -> list[tuple[Line, float]]:
     image, zoom = page.image.copy(), page.image.width / page.page.width
-    # The box of a slanting watermark would wipe out the text under it.
-    written = [line for line in known if min(line.rect.width, line.rect.height) < 2 * line.size < page.page.width / 10]
-    for line in written:
+    # Wiping out a large stamp would wipe out the text under it.
+    for line in (line for line in known if line.size < page.page.width / 20):
         x0, y0, x1, y1 = map(round, line.rect.scaled(zoom, zoom).grown(2, 2))
         image.paste("white", (x0, y0, x1, y1))
     readings = []

@@ -33,6 +33,10 @@ def read_page(source: Source, number: int, options: Options, max_pixels: int) ->
     lines = read_lines(page, ink)
     read = time.perf_counter()
     regions = find_regions(source, page, ink, lines.legible, lines.illegible)
+    # As a header, a watermark is left out of the Markdown once it is seen on several pages.
+    regions[:0] = [
+        Region(BlockType.HEADER, line.rect, [line]) for line in page.layer.lines if Trait.WATERMARK in line.traits
+    ]
     laid_out = time.perf_counter()
     blocks = tuple(_block(region, page) for region in regions)
     described = page.page.model_copy(update={"blocks": blocks, "warnings": (*page.page.warnings, *lines.warnings)})

@@ -26,7 +26,7 @@ def upright(shown: PageImage) -> PageImage:
 
 
 def _turn(shown: PageImage) -> int:
-    painted = [line for line in shown.layer.lines if Trait.HIDDEN not in line.traits]
+    painted = [line for line in shown.layer.lines if not line.traits & (Trait.HIDDEN | Trait.WATERMARK)]
     turn = usual_turn(painted)
     if length(line for line in painted if line.turn == turn) < 0.7 * length(painted):
         turn = 0

@@ -27,6 +27,9 @@ from pagemill.rect import Rect
 from pagemill.text_layer import Anchor, TextLayer
 from pagemill.text_line import RIGHT_TO_LEFT, Line, Trait
 
+_WATERMARK_AREA = 120 * 120
+"""In square points: more than the slanting label of a chart takes."""
+
 Raw = dict[str, Any]
 """A line as MuPDF describes it."""
 
@@ -126,6 +129,7 @@ def _line(raw: Raw, garbled: set[str], traits: Trait) -> Line | None:
         Trait.GARBLED: any(span["font"] in garbled for span in spans),
         Trait.HIDDEN: not is_painted(main),
         Trait.GAPPY: gaps > 0,
+        Trait.WATERMARK: min(abs(across), abs(down)) > 0.2 and Rect(*raw["bbox"]).area > _WATERMARK_AREA,
     }
     traits |= sum(trait for trait, holds in signs.items() if holds)
     return Line(_rect(raw, main, is_level), text, round(main["size"], 2), traits, turn)

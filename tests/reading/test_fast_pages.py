@@ -128,6 +128,14 @@ def test_text_that_does_not_show_is_left_out_with_a_warning(read_drawn):
     assert (text_of(result), codes(result)) == (pdfs.PROSE, ["hidden_text"])
 
 
+def test_a_watermark_is_a_block_apart_and_pale_text_is_kept(read_drawn):
+    def draw(page):
+        pdfs.write(page, pdfs.PROSE, color=(0.88, 0.88, 0.88))
+        pdfs.stamp(page)
+
+    assert typed(read_drawn(draw)) == [("header", "CONFIDENTIAL"), ("text", pdfs.PROSE)]
+
+
 def test_chinese_in_a_font_that_is_not_embedded_joins_without_spaces(tmp_path):
     text = "磨坊位于河道变窄的地方，水车已经转动了三百年。" * 4
     assert text_of(read(pdfs.text_pdf(tmp_path / "zh.pdf", [text]))) == text

@@ -128,6 +128,15 @@ def test_a_watermark_on_a_scan_does_not_stand_for_the_text_around_it(tmp_path):
     assert not is_sound(split(tmp_path / "scan.pdf"), (0.05, 0.15, 0.95, 0.55))
 
 
+def test_a_slanting_watermark_is_no_part_of_the_text_under_it(page_with, tmp_path):
+    page = page_with(pdfs.stamp)
+    assert is_sound(page, FIRST)
+    assert page.layer.passage(FIRST).text == pdfs.PROSE
+    with pdfs.new_pdf(tmp_path / "scan.pdf") as document:
+        pdfs.stamp(pdfs.add_scan(document, pdfs.picture_of()))
+    assert not is_sound(split(tmp_path / "scan.pdf"), WHOLE_PAGE)
+
+
 def test_an_empty_layer_has_nothing_sound(page_with):
     assert not TextLayer().is_sound(FIRST, page_with().image)
     assert TextLayer().passage(FIRST) is None

@@ -149,6 +149,12 @@ def searchable_scan_pdf(path, layer=PROSE, *, under_picture=False):
     return path
 
 
+def stamp(page, text="CONFIDENTIAL", angle=30):
+    """A large, pale watermark over the top of the page."""
+    start = pymupdf.Point(60, 190)
+    page.insert_text(start, text, fontsize=44, fill_opacity=0.12, morph=(start, pymupdf.Matrix(angle)))
+
+
 def draw_as_curves(page, text, top):
     """Text that is only outlines."""
     with pymupdf.open() as document:

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from pagemill.fast.tables.phrases import is_number
+from pagemill.fast.tables.phrases import Printed, is_number
 from pagemill.fast.tables.rules import Rule
 from pagemill.text_line import Line
-
-Printed = Sequence[Sequence[Line]]
-"""The phrases on each line of print."""
 
 _SPANNING_WEIGHT = 0.2
 """What a heading counts for against a channel that it crosses, since headings often span columns."""

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
+import numpy as np
+
 from pagemill.blocks import BlockType, Page
 from pagemill.fast.region import Region
 from pagemill.fast.tables.grid import table_rows
@@ -28,8 +30,13 @@ class Words:
         return self._source.words(self._page.number).turned(self._page.rotation).lines
 
     def of(self, lines: Sequence[Line]) -> list[Line]:
-        written = [line.rect.grown(1, 1) for line in lines if Trait.OCR not in line.traits]
-        exact = [word for word in self._exact if any(line.holds(word.rect) for line in written)] if written else []
+        written = np.array([line.rect.grown(1, 1) for line in lines if Trait.OCR not in line.traits]).reshape(-1, 4)
+        x0, y0, x1, y1 = written.T
+        exact = [
+            word
+            for word in (self._exact if len(written) else ())
+            if ((x0 <= word.rect.x) & (word.rect.x <= x1) & (y0 <= word.rect.y) & (word.rect.y <= y1)).any()
+        ]
         read = (line.words() if line.is_level else [line] for line in lines if Trait.OCR in line.traits)
         return [*exact, *chain.from_iterable(read)]
 

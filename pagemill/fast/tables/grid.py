@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise, product
 
 from pagemill.fast.tables.columns import column_edges
-from pagemill.fast.tables.phrases import is_number, phrase_rows, typed_rules
-from pagemill.fast.tables.rows import Piece, RowFinder, count_header_lines, middle
+from pagemill.fast.tables.header import count_header_lines
+from pagemill.fast.tables.phrases import is_number, middle, phrase_rows, typed_rules
+from pagemill.fast.tables.rows import Piece, RowFinder
 from pagemill.fast.tables.rules import Rule, Rules, between, coverage
 from pagemill.rect import Rect
 from pagemill.tables import Cell, Row

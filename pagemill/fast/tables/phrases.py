@@ -7,6 +7,9 @@ from pagemill.fast.tables.rules import Rule, between
 from pagemill.rect import Rect
 from pagemill.text_line import Line, Trait, is_right_to_left, row_text, rows
 
+Printed = Sequence[Sequence[Line]]
+"""The phrases on each line of print."""
+
 _NUMBER = re.compile(
     r"[-–—−+±<>≤≥~(\[$€£¥\s]*[.,]?\d[\d\s.,:/%‰()\[\]±–−+*†‡§¶⁰¹²³⁴-⁹-]*[a-zA-Z€]?|[-–—−†‡#*]|n[./]?a\.?", re.I
 )
@@ -19,6 +22,10 @@ _THOUSANDS = re.compile(r"(?:^|\s)[-−]?\d{1,3} \d{3}(?:[.,]\d+)?$")
 def is_number(text: str) -> bool:
     """Or a sign that stands where a number is missing."""
     return bool(_NUMBER.fullmatch(text))
+
+
+def middle(line: Sequence[Line]) -> float:
+    return max(line, key=lambda phrase: phrase.rect.width).rect.y
 
 
 def typed_rules(words: Sequence[Line]) -> list[Rule]:

@@ -4,7 +4,6 @@ import asyncio
 from typing import Annotated
 
 from fastapi import Depends, Request
-from pagemill_queue.service import Service
 from prometheus_client import CollectorRegistry, ProcessCollector
 
 from pagemill_api.exports import Exports
@@ -12,6 +11,7 @@ from pagemill_api.intake import Intake
 from pagemill_api.keys import Keyring
 from pagemill_api.previews import Previews
 from pagemill_api.settings import ApiSettings
+from pagemill_queue.service import Service
 
 
 class Context:

@@ -46,8 +46,11 @@ def parse_fields(typed: Iterable[tuple[str, str]]) -> UploadFields:
     values: dict[str, str] = {}
     for typed_name, typed_value in typed:
         name = typed_name.strip().lower().replace("-", "_")
+        if not re.fullmatch(r"[\w\[\]. ]{1,80}", name):
+            # Such as JSON sent with `curl -d`. It is not repeated, since it may hold a password.
+            raise BadInput("Send a form with named fields, as `curl -F file=@report.pdf` does.", "bad_form")
         if name not in UploadFields.model_fields and (name != "file" or typed_value):
-            raise _refuse(name[:80], _MISPLACED.get(name) or _unknown(name))
+            raise _refuse(name, _MISPLACED.get(name) or _unknown(name))
         value = typed_value if name == "password" else typed_value.strip()
         if value and values.setdefault(name, value) != value:
             raise _refuse(name, "is given twice, with different values.")
@@ -57,7 +60,7 @@ def parse_fields(typed: Iterable[tuple[str, str]]) -> UploadFields:
 
 def _unknown(name: str) -> str:
     known = ["file", *UploadFields.model_fields]
-    if close := difflib.get_close_matches(name[:80], known, n=1):
+    if close := difflib.get_close_matches(name, known, n=1):
         return f"there is no such field. Did you mean {close[0]}?"
     return f"there is no such field. The fields are {', '.join(known)}."
 
@@ -81,4 +84,4 @@ def _priority(typed: str) -> int:
 
 
 def _refuse(name: str, why: str) -> BadInput:
-    return BadInput(f"{name or 'A field with no name'}: {why}", "invalid_option")
+    return BadInput(f"{name}: {why}", "invalid_option")

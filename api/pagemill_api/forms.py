@@ -1,5 +1,6 @@
 """Read a form as it arrives: files are passed on a chunk at a time, and reading stops at the first limit passed."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from urllib.parse import parse_qsl
 
@@ -9,7 +10,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect
 
-from pagemill.errors import BadInput, TooLarge
+from pagemill.errors import BadInput, PagemillError, TooLarge
 
 Write = Callable[[bytes], object]
 OpenFile = Callable[[str], Write]
@@ -20,6 +21,13 @@ _TEXT_BYTES = 64 * 1024
 _FRAMING_BYTES = 4 * _TEXT_BYTES
 """What a body may hold besides its files."""
 _MOST_FIELDS = 1000
+_STALL_SECONDS = 120
+"""A sender that vanishes without closing its connection would otherwise hold its half of a file for ever."""
+
+
+class UploadStalled(PagemillError):
+    code = "upload_stalled"
+    status = 408
 
 
 async def read_form(request: Request, file_field: str, open_file: OpenFile, max_bytes: int) -> list[tuple[str, str]]:
@@ -48,12 +56,14 @@ async def read_body(request: Request, max_bytes: int, refusal: TooLarge) -> Asyn
     """The body's chunks. One that declares more than `max_bytes` is refused before its first byte is read."""
     if int(request.headers.get("content-length", 0)) > max_bytes:
         raise refusal
-    size = 0
+    size, chunks = 0, request.stream()
     try:
-        async for chunk in request.stream():
+        while (chunk := await asyncio.wait_for(anext(chunks, None), _STALL_SECONDS)) is not None:
             if (size := size + len(chunk)) > max_bytes:
                 raise refusal
             yield chunk
+    except TimeoutError:
+        raise UploadStalled(f"Nothing more of the upload came for {_STALL_SECONDS} seconds.") from None
     except ClientDisconnect:
         raise BadInput("The connection closed before the upload ended.", "bad_form") from None
 

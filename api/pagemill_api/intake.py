@@ -1,12 +1,10 @@
 """From the first byte of an upload to an accepted document: the checks that every way in shares."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from urllib.parse import unquote
 
 from fastapi.concurrency import run_in_threadpool
-from pagemill_queue.service import Service
-from pagemill_queue.uploads import Upload
 from structlog.contextvars import bind_contextvars
 
 from pagemill.blocks import Notice
@@ -20,6 +18,8 @@ from pagemill_api import jobs
 from pagemill_api.fields import UploadFields
 from pagemill_api.settings import ApiSettings
 from pagemill_api.subprocesses import JobFailed, Subprocesses
+from pagemill_queue.service import Service
+from pagemill_queue.uploads import Upload
 
 _PAGES_IGNORED = Notice(code="pages_ignored", message="An Office file has no pages to choose from, so all was read.")
 
@@ -42,8 +42,17 @@ class Intake:
         finally:
             await run_in_threadpool(upload.close)
 
-    async def submit(self, upload: Upload, filename: str, fields: UploadFields) -> DocumentStatus:
-        """Accept what has been written to `upload`, or else `fields.source`. The cheapest checks come first."""
+    async def submit(
+        self,
+        upload: Upload,
+        filename: str,
+        fields: UploadFields,
+        choose: Callable[[str | None, int], list[int]] = choose_pages,
+    ) -> DocumentStatus:
+        """Accept what has been written to `upload`, or else `fields.source`. The cheapest checks come first.
+
+        `choose` turns `fields.pages` and the file's page count into page numbers.
+        """
         options = choose_options(fields.mode, self._settings.model, ocr=fields.ocr)
         webhook_url = fields.webhook_url and check_webhook_url(fields.webhook_url, self._settings)
         if fields.source:
@@ -57,7 +66,7 @@ class Intake:
                 filename=filename,
                 options=options,
                 source=source,
-                pages=choose_pages(None if source.kind.is_office else fields.pages, source.page_count),
+                pages=choose(None if source.kind.is_office else fields.pages, source.page_count),
                 password=fields.password,
                 priority=fields.priority,
                 webhook_url=webhook_url,

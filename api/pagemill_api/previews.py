@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from fastapi.concurrency import run_in_threadpool
-from pagemill_queue.service import Service
 
 from pagemill.errors import BadInput, Conflict, NotFound
 from pagemill_api import jobs
 from pagemill_api.settings import ApiSettings
 from pagemill_api.subprocesses import JobFailed, Subprocesses
+from pagemill_queue.service import Service
 
 
 @dataclass(frozen=True)

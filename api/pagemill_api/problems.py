@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from structlog.contextvars import bind_contextvars
 
 from pagemill.blocks import Value
-from pagemill.errors import BacklogFull, BadInput, PagemillError, TooLarge, Unavailable
+from pagemill.errors import BacklogFull, BadInput, PagemillError, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -36,7 +36,7 @@ def headers_for(error: PagemillError) -> dict[str, str]:
     """The headers that go with `error`, whatever shape its body takes."""
     if error.status == HTTPStatus.UNAUTHORIZED:
         return {"WWW-Authenticate": "Bearer"}
-    if isinstance(error, TooLarge):
+    if error.status in (HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.REQUEST_TIMEOUT):
         # Otherwise the server would read the rest of the body, to keep the connection for another request.
         return {"Connection": "close"}
     if isinstance(error, BacklogFull):

@@ -1,6 +1,7 @@
 """Name what limits the service now, and what to change. A pure function of figures that the queue already keeps."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from pagemill.blocks import Usage
 from pagemill.status import Bottleneck, Figures, Stage, StageLoad, WorkerStatus
@@ -21,7 +22,7 @@ def diagnose(figures: Figures, workers: Sequence[WorkerStatus]) -> Bottleneck:
         return Bottleneck(code="idle", message="Nothing is waiting.")
     return (
         _missing_worker(figures, workers)
-        or ((_runaways(figures.usage) or _gpu_limit(loads, figures.gpu_busy)) if gpu_backlog else None)
+        or ((_runaways(figures.usage) or _gpu_limit(loads, _gpu_busy(figures, workers))) if gpu_backlog else None)
         or _cpu_limit(loads)
         or Bottleneck(code="none", message="The workers keep up with what is sent.")
     )
@@ -48,6 +49,12 @@ def _runaways(usage: Usage) -> Bottleneck | None:
         message=f"Runaway answers take {share:.0%} of the tokens that the model writes.",
         advice="Look at the pages with warnings, and use mode hybrid. If all pages do it, run `pagemill doctor`.",
     )
+
+
+def _gpu_busy(figures: Figures, workers: Sequence[WorkerStatus]) -> float | None:
+    """Soon after work arrives, the last minute's mean is mostly idle time. Then the present load tells more."""
+    present = [worker.engine.gpu_busy for worker in workers if worker.engine and worker.engine.gpu_busy is not None]
+    return max(fmean(present), figures.gpu_busy or 0) if present else figures.gpu_busy
 
 
 def _gpu_limit(loads: Mapping[Stage, StageLoad], gpu_busy: float | None) -> Bottleneck | None:

@@ -85,6 +85,8 @@ def test_a_password_is_needed_and_no_secret_reaches_a_reply_or_a_log(deployment,
     ]
     said = "".join(reply.text for reply in replies) + logs(deployment)
     assert document.rpartition("/")[2] in logs(deployment)
+    journal = b"".join(file.read_bytes() for file in deployment.redis.folder.rglob("*.aof"))
+    assert b"locked.pdf" in journal and b"sesame" not in journal
     assert "sesame" not in said and "alices-secret" not in said
 
 

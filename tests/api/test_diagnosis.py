@@ -54,11 +54,17 @@ def test_a_full_gpu_is_blamed_on_runaways_only_when_they_are_many_and_costly(run
     assert bottleneck(**FULL, gpu_busy=0.99, usage=usage).code == code
 
 
-def test_a_worker_that_is_not_ready_gives_its_reason():
+def replica(**fields):
     now = datetime.now(UTC)
-    worker = WorkerStatus(
-        id="w", host="gpu-7", stages=[Stage.READ], health="unhealthy", reason="The canary was misread.",
-        capacity=0, started_at=now, seen_at=now,
-    )  # fmt: skip
+    return WorkerStatus(id="w", host="gpu-7", stages=[Stage.READ], capacity=100, started_at=now, seen_at=now, **fields)
+
+
+def test_a_gpu_that_was_idle_until_just_now_is_not_said_to_need_replicas():
+    worker = replica(health="ready", engine={"weights": "w", "revision": "1", "gpu_busy": 0.98})
+    assert bottleneck(**FULL, gpu_busy=0.2, workers=[worker]).code == "gpu_full"
+
+
+def test_a_worker_that_is_not_ready_gives_its_reason():
+    worker = replica(health="unhealthy", reason="The canary was misread.")
     advice = bottleneck(gpu_backlog=4, read=ABSENT, workers=[worker], unserved=["None is ready."]).advice
     assert advice == "The worker on gpu-7 is unhealthy: The canary was misread."

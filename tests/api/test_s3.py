@@ -46,6 +46,7 @@ class Relay(socketserver.ThreadingTCPServer):
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
     with run_seaweed(tmp_path_factory.mktemp("seaweed")) as server:
+        server.bucket("store")
         yield server
 
 
@@ -114,6 +115,7 @@ def test_while_s3_is_away_the_answer_is_503(make_cluster, monkeypatch, tmp_path)
     with run_seaweed(tmp_path / "seaweed") as s3:
         for name, value in s3.env.items():
             monkeypatch.setenv(name, value)
+        s3.bucket("store")
         cluster = make_cluster(store_url="s3://store").start(api=1)
         with Api(cluster.url) as api:
             document = api.parse(cluster.pdf(1), mode="vlm")

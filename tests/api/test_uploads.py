@@ -1,9 +1,12 @@
+import asyncio
 import socket
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from fastapi import Request
 
+from pagemill_api import forms
 from tests.support import pdfs
 from tests.support.api import address, refusal
 
@@ -78,6 +81,20 @@ def test_the_usual_mistakes_with_a_form_are_explained(api, report):
     assert refusal(post(api, file)) == (422, "bad_form")
     assert refusal(post(api, b"not a form at all")) == (422, "bad_form")
     assert refusal(api.post("/v1/documents", content=report.read_bytes())) == (422, "bad_form")
+    json_as_form = api.post("/v1/documents", data={'{"password": "hunter2"}': ""})
+    assert refusal(json_as_form) == (422, "bad_form") and "hunter2" not in json_as_form.text
+
+
+async def test_an_upload_that_stalls_is_given_up(monkeypatch):
+    monkeypatch.setattr(forms, "_STALL_SECONDS", 0.05)
+    arrivals, received = asyncio.Queue(), []
+    arrivals.put_nowait({"type": "http.request", "body": part("file", b"%PDF", "a.pdf")[:-2], "more_body": True})
+    request = Request(
+        {"type": "http", "headers": [(b"content-type", MULTIPART["Content-Type"].encode())]}, arrivals.get
+    )
+    with pytest.raises(forms.UploadStalled):
+        await forms.read_form(request, "file", lambda filename: received.append, 1000)
+    assert received == [b"%PDF"]
 
 
 @pytest.mark.parametrize(

@@ -29,9 +29,12 @@ class Seaweed:
         return {**_KEYS, "AWS_ENDPOINT_URL": endpoint, "AWS_REGION": "us-east-1", "AWS_ALLOW_HTTP": "true"}
 
     def bucket(self, name):
-        """An obstore client. SeaweedFS makes a bucket at its first write."""
+        """An obstore client for the bucket, which is made if need be: SeaweedFS makes one at its first write."""
         config = {key.lower(): value for key, value in self.env.items() if key != "AWS_ALLOW_HTTP"}
-        return S3Store(name, config=config, client_options={"allow_http": True}, retry_config={"max_retries": 0})
+        bucket = S3Store(name, config=config, client_options={"allow_http": True}, retry_config={"max_retries": 0})
+        bucket.put("first-write", b"x")
+        bucket.delete("first-write")
+        return bucket
 
 
 @contextmanager
@@ -71,7 +74,7 @@ def _wait_until_writable(server, log):
     deadline = time.monotonic() + 90
     while True:
         try:
-            return server.bucket("ready").put("ready", b"ready")
+            return server.bucket("ready")
         except (BaseError, OSError):
             assert server.process.poll() is None and time.monotonic() < deadline, log.read_text()[-3000:]
             time.sleep(0.2)

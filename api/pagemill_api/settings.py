@@ -4,15 +4,16 @@ from contextlib import suppress
 from ipaddress import ip_address
 from typing import Annotated, Self
 
-from pagemill_queue.settings import QueueSettings
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
 
 from pagemill.webhook_guard import WebhookSettings, split_commas
 from pagemill_api.keys import Keyring
+from pagemill_api.mineru.settings import MineruSettings
+from pagemill_queue.settings import QueueSettings
 
 
-class ApiSettings(QueueSettings, WebhookSettings):
+class ApiSettings(QueueSettings, WebhookSettings, MineruSettings):
     host: str = "127.0.0.1"
     """The address to listen on. Any but loopback needs API keys, or `PAGEMILL_ALLOW_ANONYMOUS`."""
     port: int = Field(default=8000, ge=0, le=65535)

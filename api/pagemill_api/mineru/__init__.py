@@ -1,0 +1,1 @@
+"""MinerU's HTTP interfaces, translated onto Pagemill's documents, limits and keys."""

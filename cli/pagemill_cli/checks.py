@@ -104,11 +104,11 @@ def check_gpu() -> Findings:
 def check_model() -> Findings:
     settings = GpuSettings.load()
     yield from (Finding("warning", warning) for warning in advice.warnings(settings))
-    choice = choose_model(settings)
+    choice = choose_model(settings, in_cluster=QueueSettings.load().redis_url is not None)
     yield Finding("ok", str(choice))
     if settings.engine == "openai":
         yield Finding("ok", f"The model server answers, with {asyncio.run(_served_weights(settings))}.")
-    elif choice.model and settings.engine == "vllm":
+    elif choice.runs_here and settings.engine == "vllm":
         try:
             yield Finding("ok", f"The weights are in {weights.locate(settings)}.")
         except Misconfigured as error:

@@ -12,22 +12,26 @@ from pagemill_gpu.settings import GpuSettings
 class ModelChoice:
     model: ModelName | None
     reason: str
+    runs_here: bool = True
 
     def __str__(self) -> str:
         mode = f"{Mode.HYBRID} with the {self.model} model" if self.model else Mode.FAST
         return f"Mode {mode}: {self.reason}."
 
 
-def choose_model(settings: GpuSettings) -> ModelChoice:
+def choose_model(settings: GpuSettings, *, in_cluster: bool = False) -> ModelChoice:
+    """In a cluster, the model may be another machine's to run."""
     if settings.engine != "vllm":
         return ModelChoice(settings.model, f"PAGEMILL_ENGINE is {settings.engine}")
     if obstacle := _obstacle_to_vllm():
-        if "model" in settings.model_fields_set:
-            raise Misconfigured(
-                f"PAGEMILL_MODEL is {settings.model}, but {obstacle}. "
-                "Unset it to read on the CPU, or set PAGEMILL_ENGINE=openai to use a model server."
-            )
-        return ModelChoice(None, obstacle)
+        if "model" not in settings.model_fields_set:
+            return ModelChoice(None, obstacle, runs_here=False)
+        if in_cluster:
+            return ModelChoice(settings.model, f"it is left to other machines, as {obstacle}", runs_here=False)
+        raise Misconfigured(
+            f"PAGEMILL_MODEL is {settings.model}, but {obstacle}. "
+            "Unset it to read on the CPU, or set PAGEMILL_ENGINE=openai to use a model server."
+        )
     found = ", ".join(gpu.name for gpu in hardware.visible_gpus())
     return ModelChoice(settings.model, f"found vLLM and {found}")
 

@@ -30,7 +30,7 @@ _REDIS_STARTS = 3
 def run_service() -> None:
     settings = ApiSettings.load()
     configure_logs(settings)
-    choice = choose_model(GpuSettings.load())
+    choice = choose_model(GpuSettings.load(), in_cluster=settings.redis_url is not None)
     os.environ["PAGEMILL_MODEL"] = choice.model or ""
     data_dir = settings.data_dir.expanduser().resolve()
     with _locked(data_dir) as run_dir, socket_folder(run_dir) as sockets:
@@ -39,7 +39,7 @@ def run_service() -> None:
         servers = {child.name: child for child in (redis.child() for redis in private.values())}
         os.environ.update({setting: redis.url for setting, redis in private.items()})
         err.print(f"{choice} Data is kept in {data_dir}.")
-        workers = cpu_children(run_dir) + (gpu_children(run_dir) if choice.model else [])
+        workers = cpu_children(run_dir) + (gpu_children(run_dir) if choice.runs_here else [])
 
         def redis_is_up() -> bool:
             for redis in private.values():

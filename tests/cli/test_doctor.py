@@ -73,5 +73,7 @@ def test_the_model_is_chosen_from_the_machine_and_one_that_was_asked_for_is_neve
     if said.startswith("Mode fast"):
         with pytest.raises(Misconfigured):
             choose_model(GpuSettings(model="granite-docling"))
+        elsewhere = choose_model(GpuSettings(model="granite-docling"), in_cluster=True)
+        assert (elsewhere.model, elsewhere.runs_here) == ("granite-docling", False)
     else:
         assert choose_model(GpuSettings(model="granite-docling")).model == "granite-docling"

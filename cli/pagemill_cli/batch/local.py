@@ -57,10 +57,8 @@ class LocalParser:
         self._reader: asyncio.Task[Reader] | None = None
         self._pages_at_once = 2 * processes + (settings.pages_in_flight if options.model else 0)
         self.at_once = 2 * self._pages_at_once
-        self.recipe = request.recipe(
-            f"{PIPELINE_VERSION} {options.mode} {options.model} {settings.weights if options.model else None} "
-            f"{settings.max_page_pixels}"
-        )
+        model = f"{options.model} {settings.weights} {settings.prompt}" if options.model else ""
+        self.recipe = request.recipe(f"{PIPELINE_VERSION} {options.mode} {settings.max_page_pixels} {model}")
 
     async def parse(self, job: Job) -> Outcome:
         path = await asyncio.to_thread(_fetch, job)

@@ -74,18 +74,14 @@ def main():
     parser.add_argument("--corpus", type=Path)
     arguments = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        images = RedisServer(Path(folder, "images")).start()
+    with tempfile.TemporaryDirectory() as folder, RedisServer(Path(folder, "images")) as images:
         settings = {"model": "markdown", "pages_in_flight": 128, "split_processes": None, "image_redis_url": images.url}
-        try:
-            with Cluster(Path(folder), **settings) as cluster, Api(cluster.start(api=1).url) as api:
-                parse(api, [cluster.pdf(50)])  # Every process has now loaded what it needs.
-                measure("Tiny pages", cluster, images, api, [cluster.pdf(arguments.pages)])
-                if arguments.corpus:
-                    measure("Real pages", cluster, images, api, sorted((arguments.corpus / "long").glob("*.pdf")))
-                measure_idle(cluster, images, api)
-        finally:
-            images.kill()
+        with Cluster(Path(folder), **settings) as cluster, Api(cluster.start(api=1).url) as api:
+            parse(api, [cluster.pdf(50)])  # Every process has now loaded what it needs.
+            measure("Tiny pages", cluster, images, api, [cluster.pdf(arguments.pages)])
+            if arguments.corpus:
+                measure("Real pages", cluster, images, api, sorted((arguments.corpus / "long").glob("*.pdf")))
+            measure_idle(cluster, images, api)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Files in a folder or an S3 bucket. A write is atomic: a reader sees all of a file or none of it."""
 
 import errno
+import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -8,6 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
@@ -39,7 +42,7 @@ class Store:
         except (BaseError, OSError) as error:
             raise Misconfigured(f"The store cannot be opened: {_cause(error)}") from error
 
-    def put(self, key: str, content: bytes | Path) -> None:
+    def put(self, key: str, content: bytes | Path | IO[bytes]) -> None:
         with store_errors():
             self._files.put(key, content)
 
@@ -129,4 +132,12 @@ def _remove_tree(folder: Path) -> None:
 
 
 def _cause(error: Exception) -> str:
-    return str(error).partition("\n")[0][:300]
+    """A few words that stay the same from try to try, and name no address or path: probes show them to anyone."""
+    text = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}."
+    if found := re.search(r"\(os error (\d+)\)", text):
+        return f"{os.strerror(int(found[1]))}."
+    if found := re.search(r"<Code>(\w+)</Code>", text) or re.search(r"status code: (\d+[\w ]*)", text):
+        return f"S3 answered {found[1]}."
+    return "it does not answer. Check its address, and for S3 the AWS_* variables."

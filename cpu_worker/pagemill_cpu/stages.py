@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pagemill.blocks import Notice, Page
@@ -113,12 +112,12 @@ def assemble(store_location: str, id: str, record: Record, attempt: str) -> Asse
     document = assemble(filter(None, pages), filename=entry.filename, options=entry.spec.options, source=source)
     del pages
 
-    with store_errors(), tempfile.TemporaryDirectory(prefix="pagemill-") as folder:
-        for output in ("json", "markdown"):
-            path = Path(folder, output)
-            with path.open("wb") as file:
-                export(document, Format(output), file, images=_no_images)
-            files.store.put(output_key(id, attempt, output), path)
+    for output in ("json", "markdown"):
+        # A file with no name, so that a process that is killed leaves none of the document behind.
+        with store_errors(), tempfile.TemporaryFile() as file:
+            export(document, Format(output), file, images=_no_images)
+            file.seek(0)
+            files.store.put(output_key(id, attempt, output), file)
     return Assembled(document.warnings[:MAX_WARNINGS], time.perf_counter() - began)
 
 

@@ -61,6 +61,8 @@ In the store, all of a document's files are erased by delete or expiry, and othe
     documents/ID/pages/POSITION-ATTEMPT    a `PageResult`; removed by its writer if the commit is refused
     documents/ID/results/ATTEMPT.json, .md the outputs; likewise, and by retry
     documents/ID/cached/KEY                empty: says that `cache/KEY` may point into this document
+    documents/ID/mineru/*                  results in MinerU's formats, written by the API when asked for
+    mineru/*                               tasks, jobs and uploads of MinerU's interfaces; see the API's mineru/shelf.py
     cache/KEY                              the key of a page's file; erased with that page's document
     identity/NAME                          empty: tells this store from any other; never removed
     probe-RANDOM                           a test write; removed at once

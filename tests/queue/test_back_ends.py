@@ -94,7 +94,8 @@ def test_an_s3_that_is_down_is_an_outage(monkeypatch):
 def test_redis_with_a_password_over_tls_or_a_socket(make_cluster, started, tmp_path_factory, way):
     folder, port = tmp_path_factory.mktemp("r"), free_port()
     key, certificate = folder / "key.pem", folder / "certificate.pem"
-    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
     tls = ["--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
     started(RedisServer(folder, *tls, "--unixsocket", folder / "s", password=PASSWORD))

@@ -66,6 +66,12 @@ class Process:
     def thaw(self):
         os.killpg(self.pid, signal.SIGCONT)
 
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
     def stop(self, seconds=60):
         self._popen.terminate()
         return self._popen.wait(seconds)

@@ -1,11 +1,11 @@
 """A line of text on a page, from the file or from OCR, and how lines are put in order."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntFlag, auto
-from itertools import pairwise
-from statistics import median
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pagemill.rect import Rect
@@ -72,7 +72,9 @@ def is_right_to_left(lines: Sequence[Line]) -> bool:
 
 def usual_size(lines: Iterable[Line]) -> float:
     """The median over characters."""
-    return median(line.size for line in lines for _ in range(len(line.text) // 4 + 1))
+    sizes = sorted((line.size, len(line.text)) for line in lines)
+    totals = list(accumulate(count for _, count in sizes))
+    return sizes[bisect_left(totals, totals[-1] / 2)][0]
 
 
 def usual_turn(lines: Iterable[Line]) -> int:

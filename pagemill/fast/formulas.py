@@ -10,6 +10,7 @@ from pagemill.text_line import Line, Trait, length, mostly, row_text, rows
 
 _RELATION = re.compile(r"[=≠≡≈≃≅∼<>≤≥∈⊂⊆→↦⇒⇔⟶⟹⊢∝∑∫∏]")
 _WORD = re.compile(r"[A-Za-zÀ-ž]{4,}|[\u3400-\u9fff]")
+_LONG_WORD = re.compile(r"(?:^| )[A-Za-zÀ-ž]{3,}(?=[,.:]? |$)")
 _PLAIN_WORDS = re.compile(r"[A-Z\d]{1,4}\.?|[^\W\d]{3,}(?:[ ,]+[^\W\d]+)*[.:]?")
 _NUMBER = re.compile(r"\(\d[\d.a-z-]*\)")
 
@@ -19,6 +20,8 @@ def refine_formulas(regions: Sequence[Region], em: float) -> list[Region]:
     for region in regions:
         if region.type is BlockType.FORMULA and _is_plain_words(region.lines):
             region.type = BlockType.HEADING if length(region.lines) <= 4 else BlockType.TEXT
+        elif region.type is BlockType.FORMULA and _is_sentence(region.lines):
+            region.type = BlockType.LIST_ITEM  # Or text, if it turns out to have no marker.
         elif _is_missed_formula(region, paragraphs, em):
             region.type = BlockType.FORMULA
     formulas: list[Region] = []
@@ -37,6 +40,12 @@ def _is_plain_words(lines: Sequence[Line]) -> bool:
     """The model takes anything short and centred for a formula, such as the number of a section."""
     is_doubtful = any(line.traits & (Trait.MATHEMATICS | Trait.OCR | Trait.HIDDEN) for line in lines)
     return not is_doubtful and bool(_PLAIN_WORDS.fullmatch(row_text(lines)))
+
+
+def _is_sentence(lines: Sequence[Line]) -> bool:
+    """Prose with much inline mathematics."""
+    printed = [row_text(row) for row in rows(lines)]
+    return printed[0].startswith("•") or len(_LONG_WORD.findall(" ".join(printed))) >= 4 * len(printed) ** 0.5
 
 
 def _is_missed_formula(region: Region, paragraphs: Sequence[Rect], em: float) -> bool:

@@ -64,6 +64,9 @@ class Ink:
         rules = cv2.dilate(self._runs(_RULE_LENGTH, 1) | self._runs(1, _RULE_LENGTH), _kernel(3, 3))
         return type(self)(self.mask & ~rules, self.faint & ~rules, self.zoom)
 
+    def has_upright_rule(self, height: float) -> bool:
+        return bool(cv2.erode(self.faint, _kernel(1, max(round(height * self.zoom), 1))).any())
+
     def strips(self, *, sideways: bool = False) -> list[Rect]:
         """Shapes like a line of text, or like part of one."""
         joined = cv2.morphologyEx(self.mask, cv2.MORPH_CLOSE, _kernel(1, 7) if sideways else _kernel(7, 1))

@@ -108,7 +108,8 @@ def _detect(pixels: Pixels) -> list[NDArray[np.float32]]:
     # A page with many pixels is large, not just finely scanned, so its type is small.
     shrink = min(max((_DETECTION_PIXELS / (width * height)) ** 0.5, 0.62), 1.0)
     size = max(round(width * shrink / 32), 1) * 32, max(round(height * shrink / 32), 1) * 32
-    boxes = _engine()._load_det_model()(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)).boxes
+    detector = _engine(keeps_memory=False)._load_det_model()  # Its public call would also cut out and resize.
+    boxes = detector(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)).boxes
     return [] if boxes is None else list((boxes * (width / size[0], height / size[1])).astype(np.float32))
 
 
@@ -122,13 +123,14 @@ def _pixels(image: Image.Image) -> Pixels:
     return np.asarray(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR))
 
 
-def _engine() -> "RapidOCR":
+def _engine(*, keeps_memory: bool = True) -> "RapidOCR":
+    """It loads each model when first used. Keeping memory makes reading a quarter quicker, but detection takes much."""
     with _loading:
-        return _load()
+        return _load(keeps_memory)
 
 
 @cache
-def _load() -> "RapidOCR":
+def _load(keeps_memory: bool) -> "RapidOCR":
     from rapidocr import RapidOCR
 
     cv2.setNumThreads(1)
@@ -136,6 +138,7 @@ def _load() -> "RapidOCR":
         "Global.log_level": "error",
         "EngineConfig.onnxruntime.intra_op_num_threads": 1,
         "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+        "EngineConfig.onnxruntime.enable_cpu_mem_arena": keeps_memory,
         "Det.limit_side_len": 32,  # `_detect` chooses the size.
         "Det.max_candidates": 5000,
         "Rec.rec_img_shape": [3, 48, 96],  # The width that a short line is padded to.

@@ -52,8 +52,7 @@ def join_code(ordered: Sequence[Region]) -> list[Region]:
 
 
 def _true_type(region: Region, others: Sequence[Region], height: float) -> BlockType:
-    text, size, rect = row_text(region.lines), usual_size(region.lines), region.rect
-    other_lines = [line for other in others for line in other.lines]
+    text, rect = row_text(region.lines), region.rect
     is_first, is_last = all(rect.y0 < o.rect.y1 for o in others), all(rect.y1 > o.rect.y0 for o in others)
     is_outermost = (is_first and rect.y < 0.1 * height) or (is_last and rect.y > (1 - _MARGIN) * height)
     if (is_outermost or region.type in _MARGINAL) and _PAGE_NUMBER.fullmatch(text):
@@ -64,13 +63,7 @@ def _true_type(region: Region, others: Sequence[Region], height: float) -> Block
         return BlockType.CAPTION
     if region.type is BlockType.FOOTNOTE and any(_shows_it_is_body(other, region) for other in others):
         return BlockType.LIST_ITEM if _MARKER.match(text) else BlockType.TEXT
-    is_large = bool(other_lines) and size > 1.5 * usual_size(other_lines)
-    if (
-        region.type in (BlockType.TEXT, BlockType.HEADER)
-        and is_large
-        and 3 < len(text) < 150
-        and text[-1] not in ".,;。"
-    ):
+    if region.type in (BlockType.TEXT, BlockType.HEADER) and _is_title(region, others):
         return BlockType.HEADING
     if region.type in _MARGINAL and not (
         others and (is_first or is_last or not _MARGIN < rect.y / height < 1 - _MARGIN)
@@ -83,18 +76,23 @@ def _true_type(region: Region, others: Sequence[Region], height: float) -> Block
     return region.type
 
 
+def _is_title(region: Region, others: Sequence[Region]) -> bool:
+    text, rest = row_text(region.lines), [line for other in others for line in other.lines]
+    is_phrase = 3 < len(text) < 150 and text[-1] not in ".,;。"
+    return is_phrase and bool(rest) and usual_size(region.lines) > 1.5 * usual_size(rest)
+
+
 def _is_footnote(region: Region, others: Sequence[Region]) -> bool:
     """Small type at the foot of a column, from a raised number on."""
-    size = usual_size(region.lines)
     column = [o for o in others if o.lines and o.rect.shared_width(region.rect) > 0 and o.type not in _MARGINAL]
     above = [other for other in column if other.rect.y < region.rect.y]
-    below = [other for other in column if other.rect.y > region.rect.y and length(other.lines) > 20]
-    if any(usual_size(other.lines) > size + 0.5 for other in below):
+    notes, size = [other for other in above if other.type is BlockType.FOOTNOTE], usual_size(region.lines)
+    follows_note = any(abs(usual_size(note.lines) - size) < 0.3 for note in notes)
+    if not follows_note and not _FOOTNOTE_MARK.match(row_text(rows(region.lines)[0])):
         return False
-    if any(other.type is BlockType.FOOTNOTE and abs(usual_size(other.lines) - size) < 0.3 for other in above):
-        return True
-    is_small = any(usual_size(other.lines) > size + 0.5 for other in above)
-    return is_small and bool(_FOOTNOTE_MARK.match(row_text(rows(region.lines)[0])))
+    larger = [other for other in column if usual_size(other.lines) > size + 0.5]
+    is_last = all(other in above or length(other.lines) <= 20 for other in larger)
+    return is_last and (follows_note or bool(larger))
 
 
 def _shows_it_is_body(other: Region, note: Region) -> bool:

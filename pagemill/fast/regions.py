@@ -29,8 +29,10 @@ def find_regions(
     with open_canvas(source, page, lines) as canvas:
         predicted = predict_regions(canvas)
     em, textless = usual_size(lines), ink.without(line.rect for line in lines)
-    tables = find_tables(predicted, lines, Rules.of(page, lines, em), Words(source, page.page))
-    tables = [table for table in tables if not is_drawing(table, textless)]
+    tables = []
+    if ink.has_upright_rule(2 * em) or any(region.type is BlockType.TABLE for region in predicted):
+        found = find_tables(predicted, lines, Rules.of(page, lines, em), Words(source, page.page))
+        tables = [table for table in found if not is_drawing(table, textless)]
     for region in predicted:
         if region.type is BlockType.TABLE:
             region.type = BlockType.TEXT

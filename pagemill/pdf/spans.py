@@ -65,7 +65,7 @@ _LOOSE_ACCENT = re.compile(f"(?!´[st]\\b)([{''.join(_ACCENTS)}])([A-Za-zı])")
 # Ligatures, Arabic letter shapes, and the radicals that some fonts give in place of Chinese characters.
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 # MuPDF infers no space after these signs.
-_CRAMPED = re.compile(r"(?<= )[←-⇿∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s\u0338←-⇿])(?<!−(?=\w))")
+_CRAMPED = re.compile(r"(?<= )[←-⇿∅∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s\u0338←-⇿])(?<!−(?=\w))")
 _HAN_THEN_LATIN = re.compile("[\u3400-\u9fff][A-Za-z0-9]")
 _UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
 

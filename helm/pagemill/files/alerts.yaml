@@ -6,7 +6,7 @@ groups:
       - alert: PagemillBacklogWithNoWorker
         expr: max by (namespace, job) (pagemill_bottleneck{code="no_worker"}) == 1
         # Long enough for an autoscaler to bring up a GPU node from none.
-        for: 15m
+        for: 20m
         labels:
           severity: critical
         annotations:

@@ -46,12 +46,17 @@ function Shell({ session, onKeyRefused }) {
   return html`
     <${Header} session=${session} view=${route.view} live=${!error} onSignOut=${signOut} />
     <main ref=${main} tabindex="-1" class=${error && "disconnected"}>
-      ${error &&
-      html`<${Notice} tone="bad" title="Disconnected">
+      ${
+        error &&
+        html`<${Notice} tone="bad" title="Disconnected">
         ${error.message} This page keeps trying; what it shows may be out of date.
-      <//>`}
-      ${route.view && queue?.bottleneck.code === "no_worker" &&
-      html`<${Notice} tone="bad" title=${queue.bottleneck.message}>${queue.bottleneck.advice}<//>`}
+      <//>`
+      }
+      ${
+        route.view &&
+        queue?.bottleneck.code === "no_worker" &&
+        html`<${Notice} tone="bad" title=${queue.bottleneck.message}>${queue.bottleneck.advice}<//>`
+      }
       <${View} route=${route} session=${session} queue=${queue} transfers=${transfers} />
     </main>
     <${DropTarget} transfers=${transfers} />

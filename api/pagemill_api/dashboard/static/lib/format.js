@@ -23,4 +23,5 @@ export const duration = known((seconds) => {
 
 export const secondsSince = (time) => Math.max(0, Math.round((serverNow() - Date.parse(time)) / 1000));
 export const ago = (time) => (secondsSince(time) < 5 ? "just now" : `${duration(secondsSince(time))} ago`);
-export const clock = (seconds, timeStyle = "short") => new Date(seconds * 1000).toLocaleTimeString([], { timeStyle });
+export const clock = (seconds, timeStyle = "short") =>
+  new Date(seconds * 1000).toLocaleTimeString([], { timeStyle, hourCycle: "h23" });

@@ -4,6 +4,6 @@ import htm from "../vendor/htm.js";
 import { h } from "../vendor/preact.js";
 
 export { render } from "../vendor/preact.js";
-export { useEffect, useLayoutEffect, useMemo, useRef, useState } from "../vendor/preact-hooks.js";
+export { useEffect, useMemo, useRef, useState } from "../vendor/preact-hooks.js";
 
 export const html = htm.bind(h);

@@ -19,6 +19,7 @@ export function Actions({ document, onChange, onDeleted = onChange }) {
   const [busy, setBusy] = useState(false);
   const [question, setQuestion] = useState(null);
   const { id, status, filename } = document;
+  const verb = isOpen(document) ? "Cancel" : "Retry";
   const path = `v1/documents/${id}`;
 
   const attempt = async (work) => {
@@ -27,9 +28,11 @@ export function Actions({ document, onChange, onDeleted = onChange }) {
     await work().catch((problem) => setQuestion({ title: "That did not work", text: problem.message }));
     setBusy(false);
   };
-  const post = (verb) => attempt(() => request(`${path}/${verb}`, { method: "POST" }).finally(onChange));
+  const post = (action) => attempt(() => request(`${path}/${action}`, { method: "POST" }).finally(onChange));
   const download = (format, suffix) =>
-    attempt(async () => save(await getBlob(`${path}/result?format=${format}`), filename.replace(/\.\w+$/, "") + suffix));
+    attempt(async () =>
+      save(await getBlob(`${path}/result?format=${format}`), filename.replace(/\.\w+$/, "") + suffix),
+    );
   const askToDelete = () =>
     setQuestion({
       title: "Delete this document?",
@@ -39,18 +42,21 @@ export function Actions({ document, onChange, onDeleted = onChange }) {
 
   return html`
     <div class="actions" aria-busy=${busy}>
-      ${["done", "partial"].includes(status) &&
-      html`<details class="menu">
+      ${
+        ["done", "partial"].includes(status) &&
+        html`<details class="menu">
         <summary class="button">Download</summary>
         <div class="popup choices" onClick=${(event) => closeMenu(event.currentTarget.parentElement)}>
           ${Object.entries(FORMATS).map(
             ([format, [label, suffix]]) =>
-              html`<button onClick=${() => download(format, suffix)}>${label} <span class="muted">${suffix}</span></button>`,
+              html`<button onClick=${() => download(format, suffix)}>
+                ${label} <span class="muted">${suffix}</span>
+              </button>`,
           )}
         </div>
-      </details>`}
-      ${status !== "done" &&
-      html`<button onClick=${() => post(isOpen(document) ? "cancel" : "retry")}>${isOpen(document) ? "Cancel" : "Retry"}</button>`}
+      </details>`
+      }
+      ${status !== "done" && html`<button onClick=${() => post(verb.toLowerCase())}>${verb}</button>`}
       <button class="danger" onClick=${askToDelete}>Delete</button>
       ${question && html`<${Dialog} key=${question.title} ...${question} onClose=${() => setQuestion(null)} />`}
     </div>

@@ -40,29 +40,36 @@ export function Chart({ title, samples, lines, format, tick = format, top }) {
     <div class="chart" ref=${holder} role="img" aria-label="${title} in the last hour. ${peak}." />
     <p class="readout" aria-hidden="true">
       <span>${sample ? clock(times[pointed], "medium") : `${peak} in the last hour`}</span>
-      ${(sample || fields.length > 1) &&
-      fields.map(
-        (field, line) => html`<span class="line-${line}"><i class="dot" />${lines[field]} ${sample && format(sample[field])}</span>`,
-      )}
+      ${
+        (sample || fields.length > 1) &&
+        fields.map(
+          (field, line) => html`
+          <span class="line-${line}"><i class="dot" />${lines[field]} ${sample && format(sample[field])}</span>
+        `,
+        )
+      }
     </p>
   `;
 }
 
 function options(fields, tick, top) {
   // Read at each drawing, since the theme can change.
-  const colour = (name, opacity = "") => () => getComputedStyle(document.body).getPropertyValue(name).trim() + opacity;
+  const colour =
+    (name, opacity = "") =>
+    () =>
+      getComputedStyle(document.body).getPropertyValue(name).trim() + opacity;
   const axis = { stroke: colour("--muted"), font: `11px ${colour("--sans")()}`, ticks: { show: false } };
   return {
     legend: { show: false },
-    padding: [8, 6, 0, 0],
+    padding: [8, 16, 0, 0],
     cursor: { y: false, drag: { x: false }, sync: { key: "overview" } },
     scales: { y: { range: (_chart, _least, most) => [0, most > top ? most * 1.1 : top] } },
     axes: [
-      { ...axis, size: 24, space: 64, grid: { show: false }, values: (_, times) => times.map((time) => clock(time)) },
+      { ...axis, size: 24, space: 48, grid: { show: false }, values: (_, times) => times.map((time) => clock(time)) },
       {
         ...axis,
         size: 46,
-        space: 28,
+        space: 22,
         grid: { stroke: colour("--rule"), width: 1 },
         values: (_, values) => values.map((value) => (value ? tick(value) : "0")),
       },

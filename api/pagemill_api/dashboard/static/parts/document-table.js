@@ -38,7 +38,9 @@ export function DocumentTable({ documents, session, onChange }) {
               <td data-label="Pages"><${Progress} document=${document} /></td>
               <td data-label="Mode">${document.mode}</td>
               ${showKey && html`<td data-label="Key">${document.owner}</td>`}
-              <td data-label="Sent" title=${new Date(document.created_at).toLocaleString()}>${ago(document.created_at)}</td>
+              <td data-label="Sent" title=${new Date(document.created_at).toLocaleString()}>
+                ${ago(document.created_at)}
+              </td>
               <td data-label="Took">${timeTaken(document)}</td>
               <td class="whole"><${Actions} document=${document} onChange=${onChange} /></td>
             </tr>

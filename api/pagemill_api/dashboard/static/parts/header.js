@@ -20,8 +20,10 @@ export function Header({ session, view, live, onSignOut }) {
         <a href=${new URL("docs", ROOT).href}>API</a>
       </nav>
       <span class="connection ${live ? "good" : "bad"}"><i class="dot" />${live ? "Live" : "Offline"}</span>
-      ${session.key_name &&
-      html`<span class="account"><b>${session.key_name}</b><button onClick=${onSignOut}>Sign out</button></span>`}
+      ${
+        session.key_name &&
+        html`<span class="account"><b>${session.key_name}</b><button onClick=${onSignOut}>Sign out</button></span>`
+      }
     </header>
   `;
 }

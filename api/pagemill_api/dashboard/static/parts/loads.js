@@ -21,19 +21,23 @@ export function Stages({ stages, hasModel }) {
           <tr><th>Stage</th><th class="number">Waiting</th><th>Running</th><th class="number">Workers</th></tr>
         </thead>
         <tbody>
-          ${Object.entries(STAGES).filter(inUse).map(([name, [label, meaning]]) => {
-            const { waiting, running, capacity, workers } = stages[name];
-            return html`
+          ${Object.entries(STAGES)
+            .filter(inUse)
+            .map(([name, [label, meaning]]) => {
+              const { waiting, running, capacity, workers } = stages[name];
+              return html`
               <tr>
                 <th scope="row">${label} <span class="muted wide-only">${meaning}</span></th>
                 <td class="number">${count(waiting)}</td>
                 <td>
-                  <span class="gauge"><${Meter} total=${capacity} busy=${running} />${count(running)} of ${count(capacity)}</span>
+                  <span class="gauge">
+                    <${Meter} total=${capacity} busy=${running} />${count(running)} of ${count(capacity)}
+                  </span>
                 </td>
                 <td class="number ${!workers ? "error" : ""}">${workers ? count(workers) : "none"}</td>
               </tr>
             `;
-          })}
+            })}
         </tbody>
       </table>
     </section>
@@ -46,8 +50,9 @@ export function Keys({ owners }) {
   return html`
     <section class="card">
       <header><h2>Pages by API key</h2></header>
-      ${keys.length
-        ? html`<table class="plain">
+      ${
+        keys.length
+          ? html`<table class="plain">
             <thead>
               <tr><th>Key</th><th class="number">Waiting</th><th class="number">Running</th><td /></tr>
             </thead>
@@ -64,7 +69,8 @@ export function Keys({ owners }) {
               )}
             </tbody>
           </table>`
-        : html`<${Empty} title="No pages in the queue">Keys that have work share the workers equally.<//>`}
+          : html`<${Empty} title="No pages in the queue">Keys that have work share the workers equally.<//>`
+      }
     </section>
   `;
 }

@@ -3,7 +3,7 @@
 import { count, duration } from "../lib/format.js";
 import { html } from "../lib/view.js";
 
-const STEPS = { waiting: "Waiting", split: "Split", layout: "Layout", blocks: "Blocks", assembly: "Assembly" };
+const STEPS = { waiting: "Waiting", split: "Split", layout: "Layout", blocks: "Reading blocks", assembly: "Assembly" };
 
 export function PageFacts({ page: { timings, usage, blocks, cached, rotation } }) {
   const facts = [

@@ -14,12 +14,16 @@ const blockPolicy = globalThis.trustedTypes?.createPolicy("blocks", asWritten) ?
 
 export function PageView({ document, number, state }) {
   const ended = state === "done" || state === "failed";
-  const rendered = usePoll(ended ? `dashboard/documents/${document.id}/pages/${number}` : null, Infinity);
-  const picture = usePoll(`v1/documents/${document.id}/pages/${number}/image`, Infinity, getBlob);
+  // Both are fetched again when the page ends: its picture may have been turned upright. A fragment is not sent.
+  const path = `documents/${document.id}/pages/${number}`;
+  const rendered = usePoll(ended ? `dashboard/${path}#${state}` : null, Infinity);
+  const picture = usePoll(`v1/${path}/image#${state === "done" ? state : ""}`, Infinity, getBlob);
   const [active, setActive] = useState(null);
   const text = useRef();
-  const page = rendered.data?.page;
+  const page = rendered.stale ? undefined : rendered.data?.page;
   const hasPicture = picture.error?.code !== "no_page_image";
+  const boxes = (!picture.stale && page?.blocks) || [];
+  useEffect(() => setActive(null), [number]);
 
   /** Scrolls the text alone, so that the picture stays under the pointer. */
   const pointAt = (index) => {
@@ -31,21 +35,29 @@ export function PageView({ document, number, state }) {
     if (hidden) text.current.scrollTo({ top: block.offsetTop - 48 });
   };
 
+  // The last page's picture stays until this one's has come, so that the window does not jump.
   return html`
     ${page?.warnings.map(({ message }) => html`<${Notice} tone="warn" title="Page ${number}.">${message}<//>`)}
     <div class="card page ${hasPicture ? "two-sided" : ""}">
-      ${hasPicture &&
-      html`<div class="side picture">
-        ${picture.data
-          ? html`<${Picture} jpeg=${picture.data} number=${number} blocks=${page?.blocks ?? []} active=${active} onPoint=${pointAt} />`
-          : html`<${Pending} error=${picture.error} />`}
-      </div>`}
+      ${
+        hasPicture &&
+        html`<div class="side picture" aria-busy=${picture.stale}>
+        ${
+          picture.data
+            ? html`<${Picture} jpeg=${picture.data} number=${number} blocks=${boxes}
+              active=${active} onPoint=${pointAt} />`
+            : html`<${Pending} error=${picture.error} />`
+        }
+      </div>`
+      }
       <div class="side text">
-        ${page?.blocks.length
-          ? html`<${Blocks} ref=${text} ...${rendered.data} active=${active} onPoint=${setActive} />`
-          : ended && !page
-            ? html`<${Pending} error=${rendered.error} />`
-            : html`<${NoText} document=${document} state=${state} error=${page?.error} />`}
+        ${
+          page?.blocks.length
+            ? html`<${Blocks} ref=${text} ...${rendered.data} active=${active} onPoint=${setActive} />`
+            : ended && !page
+              ? html`<${Pending} error=${rendered.error} />`
+              : html`<${NoText} document=${document} state=${state} error=${page?.error} />`
+        }
       </div>
     </div>
     ${page && !page.error && html`<${PageFacts} page=${page} />`}
@@ -60,8 +72,8 @@ function Picture({ jpeg, number, blocks, active, onPoint }) {
       <img src=${source} alt="Page ${number}" draggable=${false} />
       ${blocks.map(
         ({ type, bbox }, index) => html`
-          <div class="box ${index === active ? "active" : ""}" data-type=${type} style=${placed(bbox)} aria-hidden="true"
-            onMouseEnter=${() => onPoint(index)} onMouseLeave=${() => onPoint(null)}>
+          <div class="box ${index === active ? "active" : ""}" data-type=${type} style=${placed(bbox)}
+            aria-hidden="true" onMouseEnter=${() => onPoint(index)} onMouseLeave=${() => onPoint(null)}>
             <span>${words(type)}</span>
           </div>
         `,

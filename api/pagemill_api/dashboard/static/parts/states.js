@@ -49,6 +49,7 @@ export function Pending({ error }) {
 
 /** The API's advice puts commands between backticks. */
 export function withCode(content) {
+  if (Array.isArray(content)) return content.map(withCode);
   if (typeof content !== "string") return content;
   return content.split("`").map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece));
 }

@@ -10,30 +10,16 @@ const MOST_CELLS = 200;
 const STATES = { failed: "bad", running: "busy", waiting: "quiet", done: "good" };
 
 export function Strip({ document, pages, current }) {
-  const position = pages.indexOf(current);
   const warned = new Set(document.warnings.map((warning) => warning.page));
   const open = (page) => page && location.replace(documentLink(document.id, page.number));
-
-  useListener("keydown", (event) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const taken = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (step && !taken && !event.target.closest("input, dialog, .blocks")) open(pages[position + step]);
-  });
-
-  const jump = (event) => {
-    event.preventDefault();
-    const wanted = event.target.elements.page.valueAsNumber;
-    open(pages.find((page) => page.number >= wanted) ?? pages.at(-1));
-    event.target.reset();
-  };
 
   return html`
     <section class="card strip" aria-label="Pages">
       <ol class=${pages.length > 60 && "dense"}>
         ${groups(pages).map((group) => {
           const shown = mostTelling(group);
-          const name = group.length > 1 ? `Pages ${group[0].number} to ${group.at(-1).number}` : `Page ${shown.number}`;
-          const label = `${name}: ${shown.state}`;
+          const [first, last] = [group[0].number, group.at(-1).number];
+          const label = `${first < last ? `Pages ${first} to ${last}` : `Page ${first}`}: ${shown.state}`;
           const mark = shown.state === "failed" ? "×" : group.some((page) => warned.has(page.number)) && "!";
           return html`
             <li>
@@ -45,19 +31,44 @@ export function Strip({ document, pages, current }) {
       </ol>
       <footer>
         <p class="key">
-          ${Object.entries(STATES).reverse().map(([state, tone]) => {
-            const total = pages.filter((page) => page.state === state).length;
-            return total > 0 && html`<span class=${tone}><i class="dot" />${count(total)} ${state}</span>`;
-          })}
+          ${Object.entries(STATES)
+            .reverse()
+            .map(([state, tone]) => {
+              const total = pages.filter((page) => page.state === state).length;
+              return total > 0 && html`<span class=${tone}><i class="dot" />${count(total)} ${state}</span>`;
+            })}
         </p>
-        <form class="pager" onSubmit=${jump}>
-          <button type="button" aria-label="Previous page" disabled=${!position} onClick=${() => open(pages[position - 1])}>‹</button>
-          <label>Page <input name="page" type="number" min="1" required placeholder=${current.number} /></label>
-          <span class="muted">of ${count(pages.at(-1).number)}</span>
-          <button type="button" aria-label="Next page" disabled=${current === pages.at(-1)} onClick=${() => open(pages[position + 1])}>›</button>
-        </form>
+        <${Pager} pages=${pages} current=${current} open=${open} />
       </footer>
     </section>
+  `;
+}
+
+function Pager({ pages, current, open }) {
+  const position = pages.indexOf(current);
+  const [previous, next] = [pages[position - 1], pages[position + 1]];
+
+  useListener("keydown", (event) => {
+    const chord = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    if (chord || event.target.closest("input, dialog, .blocks")) return;
+    open({ ArrowLeft: previous, ArrowRight: next }[event.key]);
+  });
+
+  const jump = (event) => {
+    event.preventDefault();
+    const wanted = event.target.elements.page.valueAsNumber;
+    open(pages.find((page) => page.number >= wanted) ?? pages.at(-1));
+    event.target.reset();
+  };
+
+  return html`
+    <form class="pager" onSubmit=${jump}>
+      <button type="button" aria-label="Previous page" disabled=${!previous}
+        onClick=${() => open(previous)}>‹</button>
+      <label>Page <input name="page" type="number" min="1" required placeholder=${current.number} /></label>
+      <span class="muted">of ${count(pages.at(-1).number)}</span>
+      <button type="button" aria-label="Next page" disabled=${!next} onClick=${() => open(next)}>›</button>
+    </form>
   `;
 }
 
@@ -67,5 +78,7 @@ function groups(pages) {
 }
 
 function mostTelling(group) {
-  return Object.keys(STATES).map((state) => group.find((page) => page.state === state)).find(Boolean);
+  return Object.keys(STATES)
+    .map((state) => group.find((page) => page.state === state))
+    .find(Boolean);
 }

@@ -31,15 +31,22 @@ function Transfer({ transfer, transfers }) {
     <div class="transfer">
       <bdi class="name">${file.name}</bdi>
       <button onClick=${() => transfers.remove(transfer)}>${problem ? "Dismiss" : "Stop"}</button>
-      ${problem
-        ? html`<p class="error" role="alert">${withCode(problem.message)}</p>`
-        : html`<p class="muted"><${Meter} total=${1} busy=${sent} />${sent < 1 ? percent(sent) : "Checking…"}</p>`}
-      ${(locked || problem?.passing) &&
-      html`<form onSubmit=${retry}>
-        ${locked &&
-        html`<input name="password" type="password" aria-label="Password" placeholder="Password" autocomplete="new-password" />`}
+      ${
+        problem
+          ? html`<p class="error" role="alert">${withCode(problem.message)}</p>`
+          : html`<p class="muted"><${Meter} total=${1} busy=${sent} />${sent < 1 ? percent(sent) : "Checking…"}</p>`
+      }
+      ${
+        (locked || problem?.passing) &&
+        html`<form onSubmit=${retry}>
+        ${
+          locked &&
+          html`<input name="password" type="password" aria-label="Password" placeholder="Password"
+          autocomplete="new-password" />`
+        }
         <button class="primary">Try again</button>
-      </form>`}
+      </form>`
+      }
     </div>
   `;
 }

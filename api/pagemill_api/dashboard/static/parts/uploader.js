@@ -3,13 +3,14 @@
 import { useListener } from "../lib/route.js";
 import { html, useRef, useState } from "../lib/view.js";
 
-/** The options in the form, in a view that has it. */
+/** The options that are set in the form, in a view that has it. */
 function chosenFields() {
-  return Object.fromEntries(new FormData(document.forms.upload));
+  return Object.fromEntries([...new FormData(document.forms.upload)].filter(([, value]) => value));
 }
 
 export function Uploader({ session, transfers }) {
   const picker = useRef();
+  const [chosen, setChosen] = useState(0);
   const send = ({ target }) => {
     transfers.add([...target.files], chosenFields());
     target.value = "";
@@ -20,12 +21,12 @@ export function Uploader({ session, transfers }) {
       <p><b>Drop files anywhere</b><span>PDF, image or Office</span></p>
       <input ref=${picker} type="file" multiple hidden onChange=${send} />
       <details class="menu">
-        <summary class="button">Options</summary>
-        <div class="popup fields">
+        <summary class="button">Options${chosen > 0 && ` (${chosen})`}</summary>
+        <div class="popup fields" onInput=${() => setChosen(Object.keys(chosenFields()).length)}>
           <label>
             Mode
             <select name="mode">
-              <option value="auto">auto: ${noModel ? "fast" : "hybrid"} here</option>
+              <option value="">auto: ${noModel ? "fast" : "hybrid"} here</option>
               <option value="hybrid" disabled=${noModel}>hybrid: the model and the text layer</option>
               <option value="vlm" disabled=${noModel}>vlm: the model reads everything</option>
               <option value="fast">fast: no GPU</option>
@@ -34,7 +35,7 @@ export function Uploader({ session, transfers }) {
           <label>Pages<input name="pages" placeholder="All, or such as 1-5,8" autocomplete="off" /></label>
           <label>
             Priority
-            <select name="priority"><option>normal</option><option>high</option><option>low</option></select>
+            <select name="priority"><option value="">normal</option><option>high</option><option>low</option></select>
           </label>
           <label>PDF password<input name="password" type="password" autocomplete="new-password" /></label>
           <label class="check"><input name="ocr" type="checkbox" />Ignore the text layer</label>
@@ -52,7 +53,10 @@ export function DropTarget({ transfers }) {
     event.preventDefault();
     handle(event.dataTransfer.files);
   };
-  useListener("dragover", withFiles(() => setOver(true)));
+  useListener(
+    "dragover",
+    withFiles(() => setOver(true)),
+  );
   useListener(
     "drop",
     withFiles((files) => {

@@ -1,7 +1,7 @@
 // One document: its progress, and one of its pages.
 
 import { getJson } from "../lib/api.js";
-import { ago, count, plural } from "../lib/format.js";
+import { ago, plural } from "../lib/format.js";
 import { usePoll } from "../lib/poll.js";
 import { documentLink, useTitle } from "../lib/route.js";
 import { html, useEffect, useMemo, useState } from "../lib/view.js";
@@ -33,7 +33,7 @@ export function DocumentView({ id, page, queue }) {
   const { waiting_reason } = document;
 
   return html`
-    <div class="heading document">
+    <div class="heading">
       <div>
         <h1><bdi>${document.filename}</bdi></h1>
         <${Summary} document=${document} />
@@ -41,11 +41,14 @@ export function DocumentView({ id, page, queue }) {
       <${Actions} document=${document} onChange=${refresh} onDeleted=${() => location.replace("#/documents")} />
     </div>
     ${document.error && html`<${Notice} tone="bad" title="The document failed.">${document.error.message}<//>`}
-    ${waiting_reason && !queue?.unserved.includes(waiting_reason) &&
-    html`<${Notice} tone="warn" title="Waiting.">${waiting_reason}<//>`}
+    ${
+      waiting_reason &&
+      !queue?.unserved.includes(waiting_reason) &&
+      html`<${Notice} tone="warn" title="Waiting.">${waiting_reason}<//>`
+    }
     <${Warnings} document=${document} />
     <${Strip} document=${document} pages=${pages} current=${current} />
-    <${PageView} key="${current.number} ${current.state === "done"} ${current.state === "failed"}" document=${document} ...${current} />
+    <${PageView} document=${document} ...${current} />
   `;
 }
 
@@ -54,15 +57,19 @@ function pagesOf({ first, last, state }) {
 }
 
 function Summary({ document }) {
-  const { pages_done, pages_failed, pages_total, mode, model } = document;
+  const { pages_total, mode, model } = document;
   const facts = [
-    `${count(pages_done)} of ${plural(pages_total, "page")} read`,
-    pages_failed > 0 && `${count(pages_failed)} failed`,
-    model ? `mode ${mode}, with ${model}` : `mode ${mode}`,
-    `sent ${ago(document.created_at)}`,
-    document.finished_at && `took ${timeTaken(document)}`,
+    plural(pages_total, "page"),
+    model ? `Mode ${mode}, with ${model}` : `Mode ${mode}`,
+    `Sent ${ago(document.created_at)}`,
+    document.finished_at && `Took ${timeTaken(document)}`,
   ];
-  return html`<p class="summary"><${Badge} state=${document.status} /> ${facts.filter(Boolean).join(" · ")}</p>`;
+  return html`
+    <p class="summary">
+      <${Badge} state=${document.status} />
+      ${facts.map((fact) => fact && html`<span>${fact}</span>`)}
+    </p>
+  `;
 }
 
 function Warnings({ document: { id, warnings } }) {
@@ -72,7 +79,9 @@ function Warnings({ document: { id, warnings } }) {
       <summary><b>${plural(warnings.length, "warning")}</b> in this document</summary>
       <ul>
         ${warnings.map(
-          ({ page, message }) => html`<li>${page && html`<a href=${documentLink(id, page)}>Page ${page}</a>: `}${message}</li>`,
+          ({ page, message }) => html`
+            <li>${page && html`<a href=${documentLink(id, page)}>Page ${page}</a>: `}${message}</li>
+          `,
         )}
       </ul>
     </details>

@@ -9,7 +9,13 @@ import { Uploader } from "../parts/uploader.js";
 
 const LIMIT = 25;
 const TYPING_MS = 250;
-const FILTERS = { "": "All", "queued,running": "In progress", done: "Done", "partial,failed": "Failed", cancelled: "Cancelled" };
+const FILTERS = {
+  "": "All",
+  "queued,running": "In progress",
+  done: "Done",
+  "partial,failed": "Failed",
+  cancelled: "Cancelled",
+};
 
 export function Documents({ route, session, transfers }) {
   // `after` holds the cursor of each screenful so far. Like the rest it is in the address, so that Back returns to it.
@@ -40,12 +46,14 @@ export function Documents({ route, session, transfers }) {
         </div>
       </header>
       <${Results} list=${list} session=${session} narrowed=${search || status || after} />
-      ${(next || after) &&
-      html`<footer class="pager">
+      ${
+        (next || after) &&
+        html`<footer class="pager">
         <button disabled=${!after} onClick=${() => turnTo(cursors.slice(0, -1))}>Newer</button>
         <span class="muted">Page ${cursors.length + 1}</span>
         <button disabled=${!next} onClick=${() => list.stale || turnTo([...cursors, next])}>Older</button>
-      </footer>`}
+      </footer>`
+      }
     </section>
   `;
 }
@@ -71,7 +79,7 @@ function Results({ list: { data, error, refresh }, session, narrowed }) {
   }
   if (data.next_cursor) return html`<${Empty} title="No match so far">Press Older to look further back.<//>`;
   if (narrowed) return html`<${Empty} title="No document matches"><a href="#/documents">Show all documents</a><//>`;
-  return html`<${Empty} title="No documents yet">Drop a file on this page, or post one to <code>/v1/documents</code>.<//>`;
+  return html`<${Empty} title="No documents yet">Drop a file on this page, and watch it being read.<//>`;
 }
 
 function queryOf(fields) {

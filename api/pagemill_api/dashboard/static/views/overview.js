@@ -3,7 +3,7 @@
 import { compact, count, duration, percent, plural, rate } from "../lib/format.js";
 import { usePoll } from "../lib/poll.js";
 import { useTitle } from "../lib/route.js";
-import { html } from "../lib/view.js";
+import { html, useMemo } from "../lib/view.js";
 import { Chart } from "../parts/chart.js";
 import { DocumentTable } from "../parts/document-table.js";
 import { Keys, Stages } from "../parts/loads.js";
@@ -19,12 +19,13 @@ const VERDICTS = {
   runaway_answers: ["warn", "Runaway answers"],
   no_worker: ["bad", "No worker"],
 };
-const NO_SAMPLES = [];
+/** Ten minutes. */
+const FEWEST_SAMPLES = 60;
 
 export function Overview({ queue, session, transfers }) {
-  const samples = usePoll("v1/queue/history", 10).data?.samples ?? NO_SAMPLES;
+  const history = usePoll("v1/queue/history", 10).data;
+  const samples = useMemo(() => sinceWorkBegan(history?.samples ?? []), [history]);
   const workers = usePoll("v1/workers", 2).data?.workers;
-  const recent = usePoll("v1/documents?limit=5", 2);
   useTitle("Overview");
   if (!queue) return html`<${Pending} />`;
   return html`
@@ -40,13 +41,23 @@ export function Overview({ queue, session, transfers }) {
     </div>
     <section class="card">
       <header><h2>Latest documents</h2><a href="#/documents">See all</a></header>
-      ${!recent.data
-        ? html`<${Pending} error=${recent.error} />`
-        : recent.data.documents.length
-          ? html`<${DocumentTable} documents=${recent.data.documents} session=${session} onChange=${recent.refresh} />`
-          : html`<${Empty} title="No documents yet">Drop a PDF on this page, and watch it being read.<//>`}
+      <${LatestDocuments} session=${session} />
     </section>
   `;
+}
+
+function LatestDocuments({ session }) {
+  const { data, error, refresh } = usePoll("v1/documents?limit=5", 2);
+  if (!data) return html`<${Pending} error=${error} />`;
+  return data.documents.length
+    ? html`<${DocumentTable} documents=${data.documents} session=${session} onChange=${refresh} />`
+    : html`<${Empty} title="No documents yet">Drop a PDF on this page, and watch it being read.<//>`;
+}
+
+/** Or a new service's first minutes would be a sliver at the edge of an empty hour. */
+function sinceWorkBegan(samples) {
+  const first = samples.findIndex((sample) => sample.backlog || sample.pages_per_second || sample.gpu_busy);
+  return samples.slice(Math.max(0, Math.min(first - 1, samples.length - FEWEST_SAMPLES)));
 }
 
 function Verdict({ code, message, advice }) {
@@ -69,7 +80,7 @@ function WorkerTrouble({ workers }) {
   const unhealthy = workers.filter((worker) => worker.health === "unhealthy");
   if (!unhealthy.length) return null;
   return html`<${Notice} tone="bad" title="${plural(unhealthy.length, "unhealthy worker")}.">
-    ${unhealthy[0].host}: ${withCode(unhealthy[0].reason)} <a href="#/workers">See the workers</a>
+    ${unhealthy[0].host}: ${unhealthy[0].reason} <a href="#/workers">See the workers</a>
   <//>`;
 }
 
@@ -84,14 +95,13 @@ function Figures({ queue, samples, workers }) {
         samples=${samples} lines=${{ backlog: "" }} format=${count} tick=${compact} top=${10} />
       <${Figure} title="Page latency" value=${duration(latency_p50)}
         aside=${latency_p50 == null ? "no recent pages" : `p50, and ${duration(latency_p99)} p99`}
-        samples=${samples} lines=${{ latency_p50: "p50", latency_p99: "p99" }} format=${duration} tick=${seconds} top=${1} />
+        samples=${samples} lines=${{ latency_p50: "p50", latency_p99: "p99" }}
+        format=${duration} tick=${(seconds) => `${rate(seconds)} s`} top=${1} />
       <${Figure} title="GPU load" value=${percent(gpu_busy)} aside=${describeGpus(workers)}
         samples=${samples} lines=${{ gpu_busy: "" }} format=${percent} top=${1} />
     </div>
   `;
 }
-
-const seconds = (value) => `${rate(value)} s`;
 
 function Figure({ value, aside, ...chart }) {
   return html`

@@ -32,7 +32,8 @@ export function SignIn({ onSignedIn }) {
         ${refusal && html`<p class="error" role="alert">${refusal}</p>`}
         <button class="primary">Sign in</button>
         <p class="muted">
-          Whoever runs this service sets its keys in <code>PAGEMILL_API_KEYS</code>. This browser keeps yours until you sign out.
+          Whoever runs this service sets its keys in <code>PAGEMILL_API_KEYS</code>.${" "}
+          This browser keeps yours until you sign out.
         </p>
       </form>
     </main>

@@ -10,7 +10,8 @@ import { Badge, Empty, Meter, Pending, withCode } from "../parts/states.js";
 const SILENT_SECONDS = 8;
 
 const NO_GPU_WORKER = "Start one with `pagemill worker gpu`. Until then, documents in modes hybrid and vlm wait.";
-const NO_MODEL = "This service reads in mode fast, on CPUs. To use a GPU, set `PAGEMILL_MODEL` and run `pagemill worker gpu`.";
+const NO_MODEL =
+  "This service reads in mode fast, on CPUs. To use a GPU, set `PAGEMILL_MODEL` and run `pagemill worker gpu`.";
 const NO_CPU_WORKER = "Start one with `pagemill worker cpu`. Every document needs one, whatever its mode.";
 
 export function Workers({ session }) {
@@ -29,10 +30,14 @@ function Pool({ name, workers, advice }) {
   const ready = workers.filter((worker) => healthOf(worker).health === "ready").length;
   return html`
     <section class="pool" aria-label="${name} workers">
-      <h2>${name} workers ${workers.length > 0 && html`<span class="muted">${ready} of ${workers.length} ready</span>`}</h2>
-      ${workers.length
-        ? html`<div class="workers">${workers.map((worker) => html`<${Worker} key=${worker.id} worker=${worker} />`)}</div>`
-        : html`<div class="card"><${Empty} title="No ${name} worker is running">${advice}<//></div>`}
+      <h2>${name} workers <span class="muted">${workers.length > 0 && `${ready} of ${workers.length} ready`}</span></h2>
+      ${
+        workers.length
+          ? html`<div class="workers">
+            ${workers.map((worker) => html`<${Worker} key=${worker.id} worker=${worker} />`)}
+          </div>`
+          : html`<div class="card"><${Empty} title="No ${name} worker is running">${advice}<//></div>`
+      }
     </section>
   `;
 }
@@ -40,7 +45,10 @@ function Pool({ name, workers, advice }) {
 function healthOf(worker) {
   const silence = secondsSince(worker.seen_at);
   if (silence < SILENT_SECONDS) return worker;
-  return { health: "silent", reason: `No heartbeat for ${duration(silence)}. If none comes, its pages move to others.` };
+  return {
+    health: "silent",
+    reason: `No heartbeat for ${duration(silence)}. If none comes, its pages move to others.`,
+  };
 }
 
 function Worker({ worker }) {
@@ -50,23 +58,29 @@ function Worker({ worker }) {
   return html`
     <article class="card worker">
       <header>
-        <div><h3 title=${worker.id}>${worker.host}</h3><p class="muted">${kind.join(" · ")}</p></div>
+        <div>
+          <h3>${worker.host} <small class="muted">${worker.id}</small></h3>
+          <p class="muted">${kind.join(" · ")}</p>
+        </div>
         <${Badge} state=${health} />
       </header>
       ${reason && html`<p class="notice ${health === "unhealthy" ? "bad" : "warn"}">${withCode(reason)}</p>`}
       <dl class="shares">
-        <${Share} label="Pages in flight" share=${in_flight / (capacity || 1)} text="${count(in_flight)} of ${count(capacity)}" />
-        ${engine &&
-        html`
+        <${Share} label="Pages in flight" share=${in_flight / (capacity || 1)}
+          text="${count(in_flight)} of ${count(capacity)}" />
+        ${
+          engine &&
+          html`
           <${Share} label="GPU load" share=${engine.gpu_busy} />
           <${Share} label="KV cache use" share=${engine.kv_cache_use} />
           <${Share} label="Prefix cache hits" share=${engine.prefix_cache_hit_rate} />
-        `}
+        `
+        }
       </dl>
       <dl class="facts">
         ${engine && html`<div><dt>Tokens/s</dt><dd>${count(engine.tokens_per_second)}</dd></div>`}
         <div><dt>Pages done</dt><dd>${count(worker.pages_done)}</dd></div>
-        <div><dt>Failed</dt><dd class=${worker.pages_failed > 0 && "error"}>${count(worker.pages_failed)}</dd></div>
+        <div><dt>Failed attempts</dt><dd>${count(worker.pages_failed)}</dd></div>
         <div><dt>Up for</dt><dd>${duration(secondsSince(worker.started_at))}</dd></div>
       </dl>
       ${engine && html`<${EngineSettings} engine=${engine} />`}
@@ -85,7 +99,8 @@ function EngineSettings({ engine: { weights, revision, gpu_id, settings } }) {
       <summary>Engine settings</summary>
       <dl>
         ${given.map(
-          ([name, value]) => html`<dt>${name}</dt><dd>${typeof value === "string" ? value : JSON.stringify(value)}</dd>`,
+          ([name, value]) =>
+            html`<dt>${name}</dt><dd>${typeof value === "string" ? value : JSON.stringify(value)}</dd>`,
         )}
       </dl>
     </details>

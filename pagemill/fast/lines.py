@@ -14,8 +14,8 @@ from pagemill.page_result import crop
 from pagemill.rect import Rect
 from pagemill.text_line import Line, Trait, length
 
-_SPOT_CHECKS = 6
-_GOOD_OLD_OCR = 0.98
+_SPOT_CHECKS = 10
+_GOOD_OLD_OCR = 0.99
 """How well an old OCR layer must agree with ours to be kept."""
 _BEYOND_OCR = re.compile("[\u0370-\u1cff\u1ea0-\u1eff\uac00-\ud7af]")
 """Greek, Cyrillic, Hebrew, Arabic, the Indic scripts, Thai, Korean and their neighbours."""
@@ -101,10 +101,10 @@ def _read_again(page: PageImage, line: Line) -> tuple[Line, float]:
 
 
 def _is_good(page: PageImage, old_ocr: Sequence[Line]) -> bool:
-    """Reading a few lines again takes a tenth of the time of reading the page."""
+    """Reading a few lines again takes a fraction of the time of reading the page."""
     if 2 * sum(len(_BEYOND_OCR.findall(line.text)) for line in old_ocr) > length(old_ocr):
         return True
-    long = [line for line in old_ocr if len(line.text) >= 20] or old_ocr
+    long = [line for line in old_ocr if len(line.text) >= 4] or old_ocr
     sample = long[:: max(len(long) // _SPOT_CHECKS, 1)]
     allowed = (1 - _GOOD_OLD_OCR) * length(sample)
     for line in sample:

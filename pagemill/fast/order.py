@@ -77,9 +77,20 @@ def _sections(regions: list[Region]) -> list[list[Region]]:
         joined = sections[-1] + band
         if len(joined) < len(regions) and _continues(sections[-1], band):
             sections[-1] = joined
+        elif (
+            len(sections[-1]) > 1
+            and (last := sections[-1][-1]).type is BlockType.HEADING
+            and _is_lowest(last, sections[-1])
+        ):
+            # It fitted into a column, but belongs to what follows.
+            sections[-1:] = [sections[-1][:-1], [last], band]
         else:
             sections.append(band)
     return sections
+
+
+def _is_lowest(region: Region, section: Sequence[Region]) -> bool:
+    return all(other is region or other.rect.y1 < region.rect.y for other in section)
 
 
 def _continues(above: list[Region], band: list[Region]) -> bool:

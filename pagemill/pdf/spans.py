@@ -65,7 +65,7 @@ _LOOSE_ACCENT = re.compile(f"(?!´[st]\\b)([{''.join(_ACCENTS)}])([A-Za-zı])")
 # Ligatures, Arabic letter shapes, and the radicals that some fonts give in place of Chinese characters.
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 # MuPDF infers no space after these signs.
-_CRAMPED = re.compile(r"(?<= )[←-⇿∅∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s\u0338←-⇿])(?<!−(?=\w))")
+_CRAMPED = re.compile(r"(?<= )[←-⇿∅∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s,.;)\u0338←-⇿])(?<!−(?=\w))")
 _HAN_THEN_LATIN = re.compile("[\u3400-\u9fff][A-Za-z0-9]")
 _UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
 
@@ -99,6 +99,8 @@ def _shift(span: Span, main: Span) -> float:
 def joined(spans: Sequence[Span], main: Span) -> str:
     """What a level line says."""
     text = written(spans[0], main)
+    if text.isdigit() and spans[0]["size"] < 0.75 * main["size"]:
+        text = text.translate(_RAISED)  # A footnote's mark, though some producers leave it on the baseline.
     for before, span in pairwise(spans):
         # MuPDF infers no space after a Chinese character.
         is_apart = span["origin"][0] - before["bbox"][2] > 0.22 * main["size"] and _HAN_THEN_LATIN.match(

@@ -91,7 +91,7 @@ class PdfSource(Source):
         if self.document.is_repaired and not self._has_content(count):
             raise _beyond_repair()
         if count == 0:
-            raise BadInput("This PDF has no pages.", "empty_file")
+            raise BadInput("This PDF has no pages, or its list of them is damaged.", "empty_file")
         warnings = (_REPAIRED,) if self.document.is_repaired else ()
         return SourceInfo(kind=SourceKind.PDF, page_count=count, bookmarks=self._bookmarks(), warnings=warnings)
 

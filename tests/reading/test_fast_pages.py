@@ -3,6 +3,10 @@ import io
 import pytest
 from PIL import Image
 
+from pagemill.blocks import BlockType
+from pagemill.fast.order import reading_order
+from pagemill.fast.region import Region
+from pagemill.rect import Rect
 from tests.support import pdfs
 from tests.support.reading import codes, read, text_of, typed
 
@@ -32,6 +36,12 @@ def test_columns_are_read_in_turn_under_their_title_whatever_order_they_were_pai
     assert typed(result)[1:] == [*(("text", text) for text in paragraphs), ("page_number", "7")]
     assert (title.type, title.font_size, title.bold) == ("heading", 20, True)
     assert result.page.timings.layout > 0 < result.page.timings.blocks
+
+
+def test_a_heading_below_two_columns_comes_after_both():
+    left, right = Region(BlockType.TEXT, Rect(50, 50, 280, 300)), Region(BlockType.TEXT, Rect(310, 50, 540, 300))
+    heading, below = Region(BlockType.HEADING, Rect(50, 320, 150, 335)), Region(BlockType.TEXT, Rect(50, 340, 540, 400))
+    assert reading_order([below, heading, right, left]) == [left, right, heading, below]
 
 
 def test_each_list_item_is_a_block_with_its_marker(read_drawn):

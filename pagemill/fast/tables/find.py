@@ -52,11 +52,11 @@ def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules
     def free_in(rect: Rect) -> list[Line]:
         return [line for line in lines if rect.holds(line.rect) and not any(t.rect.holds(line.rect) for t in tables)]
 
-    def add(rect: Rect, least_filled: float) -> None:
+    def add(rect: Rect, least_filled: float, *, is_ruled: bool = True) -> None:
         inside = free_in(rect)
         if _may_be_table(inside):
             cells = table_rows(words.of(inside), rules.inside(rect.grown(1, 1)))
-            if cells and _filled(cells) >= least_filled:
+            if cells and _filled(cells) >= least_filled and (is_ruled or not _is_prose(cells)):
                 tables.append(Region(BlockType.TABLE, rect, inside, cells))
 
     for lattice in sorted(rules.lattices(em), key=lambda rect: rect.area):
@@ -72,7 +72,7 @@ def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules
         if len(rest) >= 2 and not any(
             table.rect.share_in(Rect.around(line.rect for line in rest)) > 0.5 for table in tables
         ):
-            add(_fitted(Rect.around(line.rect for line in rest), rules, lines, predicted, em), 0.2)
+            add(_fitted(Rect.around(line.rect for line in rest), rules, lines, predicted, em), 0.2, is_ruled=False)
     return [table for table in tables if len(table.rows) >= 2 or rules.inside(table.rect).upright]
 
 
@@ -116,6 +116,12 @@ def _filled(cells: Sequence[Row]) -> float:
         / len(cells)
         / column_count(cells)
     )
+
+
+def _is_prose(cells: Sequence[Row]) -> bool:
+    """The gaps in widely spaced lines can pass for columns, but most of the text then runs across them."""
+    body = [cell for row in cells for cell in row if not cell.header]
+    return 2 * sum(len(cell.text) for cell in body if cell.colspan > 1) > sum(len(cell.text) for cell in body)
 
 
 def _joined(rects: list[Rect]) -> list[Rect]:

@@ -44,12 +44,8 @@ def test_ragflow_in_python(keyless, report, vlm_server):
     files = {name.removeprefix("report/"): data for name, data in unzipped(reply).items()}
     [listing] = [name for name in files if name.endswith("_content_list.json")]
     items = json.loads(files[listing])
-    assert [(item["type"], item["page_idx"]) for item in items] == [
-        ("text", 0),
-        ("table", 0),
-        ("text", 1),
-        ("image", 1),
-    ]
+    assert [item["type"] for item in items] == ["text", "table", "text", "image"]
+    assert [item["page_idx"] for item in items] == [0, 0, 1, 1]
     text, table, _, image = items
     assert text["text"].startswith("This is sheet 2")
     assert "<td>Barley</td>" in table["table_body"]

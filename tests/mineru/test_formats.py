@@ -51,10 +51,8 @@ EVERY_KIND = as_given(
 def test_the_content_list_names_each_kind_as_mineru_does():
     items = content_list(EVERY_KIND)
     assert [(item["page_idx"], item["type"]) for item in items] == [
-        *(
-            (0, kind)
-            for kind in ("text", "text", "text", "list", "equation", "code", "page_footnote", "text", "header")
-        ),
+        *((0, kind) for kind in ("text", "text", "text", "list", "equation", "code", "page_footnote", "text")),
+        (0, "header"),
         *((1, kind) for kind in ("table", "image", "text")),
         (2, "text"),
     ]

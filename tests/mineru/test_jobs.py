@@ -33,11 +33,8 @@ def test_each_step_may_reach_another_replica_and_every_format_is_served(alice, a
     assert "error" not in job
 
     markdown = alice_elsewhere.output(job, "markdown").text
-    assert ("sheet 1" in markdown, "sheet 2" in markdown, "](data:image/jpeg;base64," in markdown) == (
-        True,
-        False,
-        True,
-    )
+    assert ("sheet 1" in markdown, "sheet 2" in markdown) == (True, False)
+    assert "](data:image/jpeg;base64," in markdown
     middle = alice_elsewhere.output(job, "middle_json").json()
     assert ([page["page_idx"] for page in middle["pages"]], middle["is_full_document"]) == ([0, 2], False)
     assert "sheet 3" in alice.output(job, "structured_content").text

@@ -1,5 +1,8 @@
 """Keys, and callers that have none."""
 
+import sys
+
+import httpx
 import pytest
 from pydantic import ValidationError
 
@@ -60,6 +63,12 @@ def test_keyless_callers_have_one_identity_on_these_routes_only(keyless, service
 )
 def test_behind_a_proxy_every_address_on_the_way_must_be_in_the_networks(keyless, headers, admitted):
     assert keyless.get(NO_TASK, headers=headers).status_code == (404 if admitted else 401)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+def test_a_caller_outside_the_networks_cannot_claim_an_address_inside(deployment):
+    with httpx.Client(transport=httpx.HTTPTransport(local_address="127.0.0.2"), timeout=60) as outsider:
+        assert outsider.get(deployment.url + NO_TASK, headers={"X-Forwarded-For": "10.42.0.7"}).status_code == 401
 
 
 @pytest.mark.parametrize(

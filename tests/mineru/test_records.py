@@ -92,7 +92,7 @@ def test_everything_expires_and_leaves_no_key_or_file(make_cluster, report):
         ids = [task["task_id"].replace("-", ""), *task["document_ids"], job["job_id"][4:], file_id[5:]]
         assert any("/mineru/" in key for key in store.keys("documents"))
 
-        until(lambda: not [key for key in store.keys() if not key.startswith(("identity/", "probe-"))], 150)
+        until(lambda: not [key for key in store.keys("") if not key.startswith(("identity/", "probe-"))], 150)
         addresses = (task["status_url"], job["links"]["self"], f"/v1/files/{file_id}")
         assert [api.get(address).status_code for address in addresses] == [404] * 3
-    assert not [key for key in cluster.redis.client.keys() if any(id in str(key) for id in [*ids, "mineru"])]
+    assert not [key for key in cluster.redis.client.scan_iter() if any(id in str(key) for id in [*ids, "mineru"])]

@@ -117,3 +117,8 @@ def test_the_limits_of_documents_hold(alice, service, tmp_path):
     assert (full.status_code, full.json()["code"]) == (429, "backlog_full")
     assert "retry-after" in full.headers
     assert documents(service) == before
+
+
+def test_addresses_follow_a_proxy_that_ends_tls(alice, report):
+    task = ok(alice.form("/tasks", report, headers={"Host": "mill.example", "X-Forwarded-Proto": "https, http"}))
+    assert task["status_url"] == f"https://mill.example/tasks/{task['task_id']}"

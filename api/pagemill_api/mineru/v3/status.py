@@ -83,7 +83,7 @@ def _failure(document: DocumentStatus) -> str | None:
 def _unique_stems(filenames: Iterable[str]) -> tuple[str, ...]:
     """A repeat gets `_2`, `_3` and so on. Case is ignored, as it is where the ZIP may be unpacked."""
     stems = [file_stem(filename) for filename in filenames]
-    reserved, given = {stem.casefold() for stem in stems}, set()
+    reserved, given = {stem.casefold() for stem in stems}, set[str]()
     for index, stem in enumerate(stems):
         if stem.casefold() in given:
             stems[index] = next(f"{stem}_{n}" for n in count(2) if f"{stem}_{n}".casefold() not in reserved | given)

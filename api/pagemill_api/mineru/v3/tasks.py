@@ -111,7 +111,11 @@ async def _accept(request: Request, owner: str, context: Context, shelf: Shelf) 
 
 
 def _status(request: Request, task: Task, documents: dict[str, DocumentStatus]) -> TaskStatus:
-    return task_status(task, documents, str(request.url_for("get_task", task_id=UUID(task.id))))
+    url = request.url_for("get_task", task_id=UUID(task.id))
+    # Clients follow this address. It goes only to the caller, so the header need not come from a trusted proxy.
+    if request.headers.get("x-forwarded-proto", "").startswith("https"):
+        url = url.replace(scheme="https")
+    return task_status(task, documents, str(url))
 
 
 async def _result(context: Context, task: Task, status: TaskStatus, *, unfinished: int) -> Response:

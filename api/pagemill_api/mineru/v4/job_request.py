@@ -1,6 +1,5 @@
 """What a parse job asks for, and its way into the queue."""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Annotated, Literal
 
@@ -12,6 +11,7 @@ from pagemill.errors import BadInput
 from pagemill.status import DocumentStatus
 from pagemill_api.context import Context
 from pagemill_api.fields import UploadFields
+from pagemill_api.forms import Write
 from pagemill_api.mineru.records import Job, JobFile, OutputFormat
 from pagemill_api.mineru.shelf import Shelf
 from pagemill_api.mineru.v4.files import uploaded_file
@@ -65,10 +65,11 @@ async def accept(request: JobRequest, owner: str, context: Context, shelf: Shelf
 
     async def submit(file: FileRequest, entry: JobFile) -> DocumentStatus:
         async with context.intake.begin(owner) as upload:
-            await run_in_threadpool(lambda: [upload.write(chunk) for chunk in _content(file, entry, owner, shelf)])
+            await run_in_threadpool(_copy, file, owner, shelf, upload.write)
             own = fields.model_copy(update={"pages": None if entry.page_range == "all" else entry.page_range})
             return await context.intake.submit(upload, entry.name, own, choose=choose_range)
 
+    job = Job(owner=owner, tier=tier, formats=formats, files=())  # Now, so that it is older than its documents.
     async with all_or_none(context) as documents:
         for index, (file, entry) in enumerate(zip(request.files, entries, strict=True)):
             try:
@@ -76,7 +77,7 @@ async def accept(request: JobRequest, owner: str, context: Context, shelf: Shelf
                 entries[index] = entry.model_copy(update={"document": documents[-1].id})
             except BadInput as error:
                 entries[index] = entry.model_copy(update={"error": error.notice()})
-        job = Job(owner=owner, tier=tier, formats=formats, files=tuple(entries))
+        job = job.model_copy(update={"files": tuple(entries)})
         await run_in_threadpool(shelf.put, job)
     return job
 
@@ -99,7 +100,10 @@ def _entry(file: FileRequest, owner: str, shelf: Shelf) -> JobFile:
             raise BadInput(f"source: {kind} is not offered. Send the file through /v1/uploads.", "unsupported_source")
 
 
-def _content(file: FileRequest, entry: JobFile, owner: str, shelf: Shelf) -> Iterable[bytes]:
-    if isinstance(file.source, InlineSource):
-        return [file.source.data]
-    return shelf.content(uploaded_file(shelf, owner, entry.file_id or ""))
+def _copy(file: FileRequest, owner: str, shelf: Shelf, write: Write) -> None:
+    match file.source:
+        case FileSource(file_id=file_id):
+            for chunk in shelf.content(uploaded_file(shelf, owner, file_id)):
+                write(chunk)
+        case InlineSource(data=data):
+            write(data)

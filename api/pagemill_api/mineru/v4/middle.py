@@ -76,7 +76,7 @@ def _list(elements: Sequence[Element]) -> Node:
     def depth(element: Element) -> int:
         return element.first.level or 1
 
-    top, content = min(map(depth, elements)), []
+    top, content = min(map(depth, elements)), list[Node]()
     for deeper, run in groupby(elements, lambda element: depth(element) > top):
         group = list(run)
         content += [_list(group)] if deeper else [{"type": "text", "content": _inline(each)} for each in group]

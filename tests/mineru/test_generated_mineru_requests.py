@@ -1,0 +1,59 @@
+"""Schemathesis sends whatever the schema suggests, valid or not, and must find no 5xx.
+
+Nothing that it makes up can lead anywhere: these routes connect to no address that a caller gives.
+"""
+
+import itertools
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, settings
+from schemathesis.checks import not_a_server_error
+
+from tests.support import pdfs
+from tests.support.cluster import Cluster
+from tests.support.mineru import Mineru, ok
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def target(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("generated")
+    with Cluster(folder, model=None, result_cache=True, split_processes=0, api_processes=1) as cluster:
+        cluster.start(api=1, gpu=0)
+        path = pdfs.figure_pdf(folder / "figure.pdf")
+        with Mineru(cluster.url) as api:
+            cluster.file_id = api.upload(path)
+            job = api.job(cluster.file_id)
+            cluster.ids = {
+                "task_id": ok(api.form("/file_parse", path))["task_id"],
+                "upload_id": ok(api.announce(b"abc"))["id"],
+                "job_id": job["job_id"],
+                "file_id": job["files"][0]["output_files"]["markdown"]["file_id"],
+            }
+        cluster.content, cluster.turns = path.read_bytes(), itertools.count()
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def served_schema(target):
+    return schemathesis.openapi.from_url(f"{target.url}/openapi.json")
+
+
+schema = schemathesis.pytest.from_fixture("served_schema").include(tag_regex="^MinerU")
+
+
+@schema.parametrize()
+@settings(max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+def test_no_request_is_answered_with_a_5xx(case, target):
+    # Made-up ids and files are refused at the door, so half of the requests get real ones.
+    if next(target.turns) % 2:
+        for name in set(case.path_parameters or ()) & set(target.ids):
+            case.path_parameters[name] = target.ids[name]
+        if isinstance(case.body, dict) and case.media_type == "multipart/form-data":
+            case.body["files"] = [target.content]
+        elif isinstance(case.body, dict) and isinstance(files := case.body.get("files"), list):
+            for file in (file for file in files[:2] if isinstance(file, dict)):
+                file["source"] = {"type": "file_id", "file_id": target.file_id}
+    case.call_and_validate(checks=[not_a_server_error], timeout=120)

@@ -7,7 +7,7 @@
 name: pagemill
 
 x-redis: &redis
-  image: redis:8.2-alpine
+  image: redis:8.8-alpine
   restart: unless-stopped
   healthcheck:
     test: [CMD, redis-cli, -e, ping]

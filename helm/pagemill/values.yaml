@@ -163,7 +163,7 @@ store:
 redis:
   # To use a Redis of your own: a Secret whose entry `url` is its address, password included.
   existingSecret: ""
-  image: redis:8.2-alpine
+  image: redis:8.8-alpine
   volume: { size: 10Gi, storageClass: "", existingClaim: "" }
   # At three quarters of the memory limit, Redis refuses new work.
   resources:
@@ -182,7 +182,7 @@ imageRedis:
   # If false, they share the first Redis.
   enabled: true
   existingSecret: ""
-  image: redis:8.2-alpine
+  image: redis:8.8-alpine
   resources:
     requests: { cpu: 250m, memory: 2Gi }
     limits: { memory: 2Gi }

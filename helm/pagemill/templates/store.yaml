@@ -32,6 +32,21 @@ spec:
           env: {{- include "pagemill.storeLogin" . | nindent 12 }}
           ports:
             - { name: s3, containerPort: 8333 }
+          lifecycle:
+            # Makes the bucket, the first time.
+            postStart:
+              exec:
+                command:
+                  - sh
+                  - -c
+                  - |
+                    ask() { echo "$1" | timeout 30 weed -logtostderr shell -master=127.0.0.1:9333; }
+                    for attempt in $(seq 60); do
+                      ask s3.bucket.list | grep -qw pagemill && exit 0
+                      ask "s3.bucket.create -name pagemill"
+                      sleep 2
+                    done
+                    exit 1
           startupProbe:
             httpGet: { path: /healthz, port: s3 }
             periodSeconds: 2

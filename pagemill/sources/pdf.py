@@ -19,7 +19,7 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.unset_quad_corrections(True)
 
 # Reusing a page image's memory for the next saves a fifth of the time to render.
-Image.core.set_blocks_max(2)
+Image.core.set_blocks_max(2)  # type: ignore[attr-defined]
 
 _FAULTS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
 _SIGNS_OF_LOSS = (

@@ -24,7 +24,7 @@ RUN python -m venv /opt/pagemill && /opt/pagemill/bin/pip install --no-cache-dir
 WORKDIR /opt/source
 COPY pyproject.toml requirements.lock ./
 RUN --mount=type=cache,target=/root/.cache/uv \
-    uv pip install --constraints requirements.lock --requirements pyproject.toml
+    uv pip install --require-hashes --constraints requirements.lock --requirements pyproject.toml
 # torch asks for the user's name, and a cluster may choose a user id that has none.
 ENV USER=pagemill \
     PAGEMILL_DATA_DIR=/data \
@@ -41,7 +41,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends g++ \
     && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=cache,target=/root/.cache/uv \
-    uv pip install --constraints requirements.lock --requirements pyproject.toml --extra gpu
+    uv pip install --require-hashes --constraints requirements.lock --requirements pyproject.toml --extra gpu
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/uv uv pip install --no-deps .
 # Everything that is downloaded or compiled goes under /cache.

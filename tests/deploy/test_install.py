@@ -10,7 +10,7 @@ from tests.support.chart import VALUES_FILES, Manifest
 from tests.support.kubernetes import Namespace, run_kubernetes
 from tests.support.tools import Failed
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 EVERY_OPTION = {
     "image.tag": "next",

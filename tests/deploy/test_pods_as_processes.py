@@ -101,9 +101,9 @@ def test_gpu_pods_come_from_zero_follow_the_canary_and_drain(tmp_path):
         id = submit(client, marked_pdf(tmp_path / "marked.pdf", 20), mode="vlm")
         assert keda_reads(pods, "gpu-worker") == keda_reads(pods, "cpu-worker") == 20
 
-        engine.set("bangs", "canary")
+        engine.set("Not what the page says.", "canary")
         gpu = pods.start("gpu-worker")
-        until(lambda: gpu.passes("livenessProbe") and "canary" in gpu.get("metrics", "/readyz").text.lower(), 240)
+        until(lambda: gpu.passes("livenessProbe") and "misread" in gpu.get("metrics", "/readyz").text, 240)
         assert not gpu.passes("startupProbe") and not gpu.passes("readinessProbe")
         gpu.evict()
 

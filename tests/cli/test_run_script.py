@@ -13,7 +13,7 @@ if [ "$1" = venv ]; then
     mkdir -p "$venv/bin"
     for program in python pagemill pytest; do cp "$NOTER" "$venv/bin/$program"; done
 fi
-[ "$1" = pip ] && [ -n "$UV_FAILS" ] && exit 1
+[ "$1" = pip ] && cat >>"$CALLS" && [ -n "$UV_FAILS" ] && exit 1
 echo "index ${UV_DEFAULT_INDEX:-none}" >>"$CALLS"
 """
 
@@ -48,7 +48,7 @@ def checkout(tmp_path):
 
 
 def test_packages_are_installed_once_and_again_when_the_lock_changes(checkout):
-    assert "--constraints requirements.lock --editable ." in checkout.run("status")
+    assert "--constraints requirements.lock --requirements -\n--editable .\n" in checkout.run("status")
     assert checkout.run("status", "--json") == "pagemill status --json\n"
     (checkout.root / "requirements.lock").write_text("second")
     assert "uv pip install" in checkout.run("status")

@@ -14,8 +14,8 @@ from PIL.Image import Image
 
 from bench.gpu.workload import Workload
 
-_MEMORY = {"gpu_memory_utilization": 0.1, "kv_cache_memory_bytes": 6 << 30}
-"""Enough that no request ever waits for KV cache: 128 pages need under 5 GiB."""
+_MEMORY = {"gpu_memory_utilization": 0.1, "kv_cache_memory_bytes": 4 << 30}
+"""Set, so that engines can start together. The layouts of 128 pages, the longest-lived requests, take 2.6 GiB."""
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
 
-from pagemill.errors import BadInput, PagemillError
 from pagemill_cli.console import err, out
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from pagemill_gpu.tuning import Trial
 
 
@@ -24,6 +24,7 @@ def tune(
     save: Annotated[bool, typer.Option(help="Save the best as the profile that workers load.")] = True,
 ) -> None:
     """Try engine settings on this GPU with your documents, and save the best. Stop any worker on the GPU first."""
+    from pagemill.errors import BadInput, PagemillError
     from pagemill.options import choose_options
     from pagemill_cli.sample_pages import sample_pages
     from pagemill_gpu.hardware import visible_gpus
@@ -64,13 +65,17 @@ def tune(
 
 
 def _numbers(flag: str, typed: str) -> list[int]:
+    from pagemill.errors import BadInput
+
     words = typed.replace(",", " ").split()
     if not all(word.isdecimal() and int(word) > 0 for word in words):
         raise BadInput(f"{flag}: {typed!r} is not a list of numbers above 0, such as 1,2,4.")
     return [int(word) for word in words]
 
 
-def _table(trials: "list[Trial]", best: "Trial") -> Table:
+def _table(trials: "list[Trial]", best: "Trial") -> "Table":
+    from rich.table import Table
+
     table = Table("Replicas", "Batched tokens", "Sequences", "Prefix caching", "Pages/s", "GPU busy", "", box=None)
     for trial in trials:
         settings = (("on" if value else "off") if isinstance(value, bool) else str(value) for _, value in trial.tuning)

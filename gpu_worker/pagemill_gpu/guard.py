@@ -79,4 +79,4 @@ def _check(answer: Answer) -> None:
 
 def _loosened(sampling: Sampling) -> Sampling:
     """Enough chance to leave a greedy loop. The seed keeps a page's result the same from run to run."""
-    return replace(sampling, temperature=0.3, top_p=0.9, top_k=20, repetition_penalty=1.05, seed=1)
+    return replace(sampling, temperature=0.3, top_p=1.0, top_k=None, repetition_penalty=1.05, seed=1)

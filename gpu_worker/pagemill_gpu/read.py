@@ -57,8 +57,14 @@ async def _find_layout(page: PageImage, mode: Mode, model: Model, guard: Guard) 
 
 def _given_layout(page: PageImage, model: OnePassModel) -> Layout:
     """The layout that split attached, for a model that finds none."""
-    regions = [Region(block, partial(model.read_block, page.image, block)) for block in page.page.blocks]
-    return Layout(regions, _chain)
+
+    def request(block: Block) -> Request[Blocks]:
+        # What the text layer has there, sound or not, says how much an answer should hold.
+        passage = page.layer.passage(block.bbox)
+        hints = {"text": passage.text, "font_size": passage.font_size, "bold": passage.bold} if passage else {}
+        return model.read_block(page.image, block.model_copy(update=hints))
+
+    return Layout([Region(block, partial(request, block)) for block in page.page.blocks], _chain)
 
 
 def _plan(page: PageImage, mode: Mode, region: Region) -> Request[Blocks] | Block:

@@ -8,7 +8,7 @@ from pagemill_gpu.hardware import GIB, Gpu
 from pagemill_gpu.settings import GpuSettings
 from pagemill_queue.cpus import cpu_limit
 
-_MOST_REPLICAS = 3
+_MOST_REPLICAS = 4
 _CPUS_PER_REPLICA = 3  # The engine's loop, our event loop, and image preparation.
 _WORKSPACE = 4.5 * GIB  # The CUDA context, graphs, and a full step's activations and logits.
 _KV_PER_PAGE = 48 << 20  # For a small model; larger ones need more in proportion.
@@ -68,6 +68,10 @@ def plan_replicas(settings: GpuSettings) -> list[dict[str, str]]:
             # Each library would otherwise start a thread for every core of the host, in every replica.
             "OMP_NUM_THREADS": "1",
             "TOKENIZERS_PARALLELISM": "false",
+            # A page's pixels pass through several buffers of 10 MB or so. Left alone, glibc maps each afresh and the
+            # kernel has to fault it in.
+            "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+            "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
         }
         plan += [dict(environment) for _ in range(share.replicas)]
     return plan

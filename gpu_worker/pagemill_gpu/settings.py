@@ -29,7 +29,7 @@ class GpuSettings(Settings):
     """Read a built-in page correctly before taking work."""
 
     replicas: PositiveInt | None = None
-    """Engines on each GPU. By default, as many as its memory and the CPUs allow, up to three: one engine's Python
+    """Engines on each GPU. By default, as many as its memory and the CPUs allow, up to four: one engine's Python
     cannot keep a large GPU busy."""
     pages_in_flight: PositiveInt = 128
     """Pages that one replica reads at once. Fewer make for small, wasteful decoding steps."""

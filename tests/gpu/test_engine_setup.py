@@ -27,7 +27,7 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize(
     ("gib", "cpus", "limit", "expected"),
-    [(80, 16, None, 3), (80, 4, None, 1), (24, 16, None, 2), (80, 16, 24, 2), (10, 16, None, 1)],
+    [(80, 16, None, 4), (80, 4, None, 1), (24, 16, None, 2), (80, 16, 24, 2), (10, 16, None, 1)],
 )
 def test_replicas_fit_the_memory_and_the_cpus(gib, cpus, limit, expected):
     share = replicas.share_gpu(GpuSettings(gpu_memory_gb=limit), gpu(gib), MINERU_BYTES, cpus)

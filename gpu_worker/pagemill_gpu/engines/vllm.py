@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import structlog
 from PIL.Image import Image
-from vllm import AsyncEngineArgs, SamplingParams
+from vllm import AsyncEngineArgs, SamplingParams, envs
 from vllm.sampling_params import RequestOutputKind
 from vllm.tokenizers import hf
 from vllm.v1.engine.async_llm import AsyncLLM
@@ -47,6 +47,8 @@ class VllmEngine:
     def __init__(self, settings: GpuSettings, folder: Path, gpu: Gpu) -> None:
         """Blocks for a minute or more, while vLLM loads and compiles."""
         os.environ.setdefault("VLLM_WORKER_MULTIPROC_METHOD", "spawn")  # This process has threads.
+        for needs_nvcc in ("VLLM_USE_FLASHINFER_SAMPLER", "VLLM_USE_DEEP_GEMM"):
+            os.environ.setdefault(needs_nvcc, "0")
         share_tokenizers()
         arguments = engine_arguments(settings, folder, gpu)
         obstacle = lean.obstacle(arguments, gpu) if settings.lean else "PAGEMILL_LEAN is off"
@@ -60,6 +62,7 @@ class VllmEngine:
             self.llm = AsyncLLM.from_engine_args(AsyncEngineArgs(**arguments), stat_loggers=[lambda *_: self._load])
         except (TypeError, ValueError) as error:
             raise Misconfigured(f"vLLM refused its arguments; check PAGEMILL_VLLM_ARGS: {error}") from error
+        envs.enable_envs_cache()  # Or vLLM reads the environment anew for every token.
         self._patcher = None if obstacle else Patcher(self.llm.model_config, self.llm.tokenizer)
         if obstacle:
             self._say_stock(obstacle)

@@ -1,7 +1,7 @@
 """A lean path into vLLM for the Qwen2-VL architecture, which MinerU2.5 has.
 
-`patches` sends 8-bit pixels, `encoder` normalises and encodes them with fewer kernels, and `scheduler` gathers images
-into large steps. They reach into vLLM, so they are used only with the version that they were proved on.
+`patches` sends 8-bit pixels, `encoder` normalises and encodes them with fewer kernels, and `scheduler` moves images
+and tokens in bulk. They reach into vLLM, so they are used only with the version that they were proved on.
 """
 
 import json

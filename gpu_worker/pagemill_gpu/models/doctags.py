@@ -10,6 +10,7 @@ from docling_core.types.doc.document import DocTagsDocument
 
 from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType, Box
 from pagemill.tables import Cell, write_table
+from pagemill.text import UNSPACED, join_lines
 from pagemill_gpu.models import Unparsable
 
 _TYPES = {
@@ -30,6 +31,9 @@ _TAG_NAMES = re.compile(
     r"|[felux]cel|nl|[cr]hed|srow|caption|footnote|formula|code|picture|chart|inline|document_index|key_value_region"
     r"|checkbox_(?:un)?selected|(?:loc|key|value|link)_\d+|_[^<>]{1,20}_|[a-z]+(?:_[a-z]+)+|logo|other|icon|signature)>"
 )
+_SCRIPT = re.compile(r"\$([_^]\{[^$]*\})\$")
+_LINE_END = re.compile(f"(?<=[a-zäöüßé]-) (?=[a-zäöüßé])|(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+"""The model writes a space where a line ended, even inside a word."""
 _LESS_THAN = "\ue000"
 
 
@@ -64,9 +68,14 @@ def _blocks(item: Any, bbox: Box) -> Iterator[Block]:
         yield read(BlockType.TEXT, "\n".join(cell.text for cell in item.graph.cells))
     elif item.text:
         marker = f"{item.marker} " if getattr(item, "marker", "") else _CHECKBOXES.get(item.label.value, "")
-        yield read(_TYPES.get(item.label.value, BlockType.TEXT), marker + item.text)
+        kind = _TYPES.get(item.label.value, BlockType.TEXT)
+        yield read(kind, item.text if kind in (BlockType.CODE, BlockType.FORMULA) else marker + _prose(item.text))
     elif item.label == "formula":  # Found, and not read.
         yield Block(type=BlockType.FORMULA, bbox=bbox, source=BlockSource.PICTURE)
+
+
+def _prose(text: str) -> str:
+    return join_lines(_LINE_END.split(_SCRIPT.sub(r"\\(\1\\)", text)))
 
 
 def _table(data: Any) -> str:

@@ -1,25 +1,74 @@
 """granite-docling: a whole page to DocTags in one answer, or one crop at a time."""
 
+import math
+import re
 from functools import partial
 
-from PIL.Image import Image
+from PIL import Image, ImageOps
 
-from pagemill.blocks import Block
+from pagemill.blocks import Block, BlockSource, BlockType
 from pagemill.page_result import crop
+from pagemill.text import letters
 from pagemill_gpu.engines import Sampling
-from pagemill_gpu.models import Blocks, Request
+from pagemill_gpu.models import Blocks, Request, Unparsable
 from pagemill_gpu.models.doctags import parse_doctags
 
 _PAGE_PROMPT = "Convert this page to docling."
+_PROMPTS = {
+    BlockType.TABLE: "Convert table to OTSL.",
+    BlockType.FORMULA: "Convert formula to LaTeX.",
+    BlockType.CODE: "Convert code to text.",
+}
+_TILE = 512
+_PAGE_EDGE = 4 * _TILE
+_CROP_EDGE = 2 * _TILE
+"""Never less: on a single tile the model invents text, and vLLM 0.26's engine dies."""
+_MARGIN = 12
+_CROP_TOKENS = 2048
+_LEAST_COVERED = 0.7
+"""Of the letters that the text layer has in a block."""
+_FIRST_ELEMENT = ("</text>", "</formula>", "</code>", "</caption>", "</footnote>")
+"""Asked about a crop, the model reads it whole as its first element, then goes on to read parts of it again."""
 
 
 class GraniteDocling:
-    def read_page(self, image: Image) -> Request[Blocks]:
+    def read_page(self, image: Image.Image) -> Request[Blocks]:
         return Request(image, _PAGE_PROMPT, Sampling(), parse_doctags)
 
-    def read_block(self, image: Image, block: Block) -> Request[Blocks]:
-        return Request(crop(image, block.bbox), _PAGE_PROMPT, Sampling(longest_edge=1024), partial(_parse_block, block))
+    def read_block(self, image: Image.Image, block: Block) -> Request[Blocks]:
+        part, prompt = crop(image, block.bbox), _PROMPTS.get(block.type, _PAGE_PROMPT)
+        if block.type is BlockType.TABLE:
+            sheet = _on_whole_tiles(part, _PAGE_EDGE / max(image.size))
+            sampling = Sampling(stop=("</otsl>",), longest_edge=max(sheet.size))
+            return Request(sheet, prompt, sampling, partial(_parse_table, block))
+        # Filling the picture, a formula is answered in LaTeX. With paper around it, it is often spelt out as text.
+        sampling = Sampling(_CROP_TOKENS, stop=_FIRST_ELEMENT, longest_edge=_CROP_EDGE)
+        return Request(ImageOps.expand(part, _MARGIN, "white"), prompt, sampling, partial(_parse_text, block))
 
 
-def _parse_block(block: Block, answer: str) -> Blocks:
-    return [found.model_copy(update={"bbox": block.bbox}) for found in parse_doctags(answer)]
+def _on_whole_tiles(part: Image.Image, scale: float) -> Image.Image:
+    """At the size that it has on a whole page, since the processor would stretch it to fill its tiles."""
+    part = ImageOps.scale(part, scale) if min(part.size) * scale >= 1 else part
+    width, height = (math.ceil((edge + 2 * _MARGIN) / _TILE) * _TILE for edge in part.size)
+    sheet = Image.new("RGB", (max(width, _CROP_EDGE), height), "white")
+    sheet.paste(part, ((sheet.width - part.width) // 2, (sheet.height - part.height) // 2))
+    return sheet
+
+
+def _parse_table(block: Block, answer: str) -> Blocks:
+    tables = [found for found in parse_doctags(answer) if found.type is BlockType.TABLE]
+    if not tables:
+        raise Unparsable("it is not a table")
+    return [tables[0].model_copy(update={"bbox": block.bbox})]
+
+
+def _parse_text(block: Block, answer: str) -> Blocks:
+    """The block keeps the type that the layout gave it: on a crop the model cannot tell a footer from a paragraph."""
+    found = [part for part in parse_doctags(answer) if part.text]
+    if block.type is BlockType.FORMULA:
+        text = " ".join(re.sub(r"\\[()]", "", part.text) for part in found)
+    else:
+        text = " ".join(f"\\({part.text}\\)" if part.type is BlockType.FORMULA else part.text for part in found)
+    if not text or len(letters(text)) < _LEAST_COVERED * len(letters(block.text)):
+        raise Unparsable("it leaves out much of the block")
+    return [block.model_copy(update={"text": text, "source": BlockSource.MODEL})]

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from pagemill.blocks import Block
+from pagemill.options import Options
+from pagemill_gpu.models import Unparsable
+from pagemill_gpu.models.doctags import parse_doctags
+from pagemill_gpu.models.granite import GraniteDocling
+from tests.support.scripted import ScriptedEngine, page_of, reader_with
+
+BOX = "<loc_50><loc_100><loc_450><loc_150>"
+HYBRID = Options(mode="hybrid", model="granite-docling")
+PROSE = "The wheel turns slowly in the morning."
+
+
+def test_doctags_become_typed_blocks():
+    blocks = parse_doctags(
+        f"<doctag><page_header>{BOX}Mill notes</page_header><section_header_level_1>{BOX}Yield</section_header_level_1>"
+        f"<text>{BOX}If a <b and c> d, the demo- cratic H$_{{2}}$O 磨坊 很好.</text>"
+        f"<ordered_list><list_item><loc_0><loc_5><loc_250><loc_10>Sift</list_item></ordered_list>"
+        f"<otsl>{BOX}<ched>Crop<lcel><nl><fcel>Rye<fcel><5<nl><caption>{BOX}Table 1</caption></otsl>"
+        f"<picture>{BOX}<bar_chart></picture><formula>{BOX}x <y</formula><code>{BOX}<_Python_>a = 1</code></doctag>"
+    )
+    assert sorted((block.type, block.text) for block in blocks) == [
+        ("caption", "Table 1"),
+        ("code", "a = 1"),
+        ("figure", ""),
+        ("formula", "x <y"),
+        ("header", "Mill notes"),
+        ("heading", "Yield"),
+        ("list_item", "1. Sift"),
+        ("table", '<table><tr><td colspan="2">Crop</td></tr><tr><td>Rye</td><td>&lt;5</td></tr></table>'),
+        ("text", r"If a <b and c> d, the democratic H\(_{2}\)O 磨坊很好."),
+    ]
+    assert [block.bbox for block in blocks[2:4]] == [(0.1, 0.2, 0.9, 0.3), (0, 0.01, 0.5, 0.02)]
+
+
+def test_an_answer_without_tags_does_not_parse():
+    with pytest.raises(Unparsable):
+        parse_doctags("I cannot read this.")
+
+
+@pytest.mark.parametrize("kind", ["table", "formula", "text"])
+@pytest.mark.parametrize("bbox", [(0, 0, 0.0001, 0.0001), (0.1, 0.1, 0.2, 0.2), (0, 0, 1, 1)])
+def test_no_crop_is_sent_as_a_single_tile(kind, bbox):
+    request = GraniteDocling().read_block(Image.new("RGB", (1700, 2200)), Block(type=kind, bbox=bbox, source="picture"))
+    assert request.sampling.longest_edge >= 1024
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    page = page_of(tmp_path_factory.mktemp("granite") / "a.pdf", [PROSE, "Wheat 12 Rye 7", "E = mc2 everywhere"])
+    kinds = enumerate(["text", "table", "formula"])
+    blocks = [Block(type=kind, bbox=(0.08, n / 5 + 0.03, 0.92, n / 5 + 0.19), source="picture") for n, kind in kinds]
+    return replace(page, page=page.page.model_copy(update={"blocks": tuple(blocks)}))
+
+
+async def read(page, formula):
+    answers = {
+        "Convert table to OTSL.": f"<otsl>{BOX}<fcel>Wheat<fcel>12<nl></otsl>",
+        "Convert formula to LaTeX.": f"<formula>{BOX}{formula}</formula>",
+    }
+    return (await reader_with(ScriptedEngine(answers.get), model="granite-docling").read(page, HYBRID)).page
+
+
+async def test_in_hybrid_the_model_reads_crops_of_the_given_layout(page):
+    blocks = (await read(page, r"E = mc^2 \text{everywhere}")).blocks
+    assert [(block.type, block.source) for block in blocks] == [
+        ("text", "text_layer"),
+        ("table", "model"),
+        ("formula", "model"),
+    ]
+    assert [block.bbox for block in blocks] == [block.bbox for block in page.page.blocks]
+
+
+async def test_an_answer_that_leaves_out_much_of_its_crop_is_not_kept(page):
+    result = await read(page, "E")
+    assert result.degraded
+    assert "everywhere" in result.blocks[-1].text

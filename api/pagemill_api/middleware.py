@@ -12,6 +12,7 @@ from pagemill.errors import PagemillError
 from pagemill_api.problems import problem
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE")
+_POLLED = ("/v1/documents/{id}", "/v1/documents/{id}/pages")
 _SECONDS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 300)
 _HEADERS = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY", "Cache-Control": "no-store"}
 
@@ -92,6 +93,6 @@ class RequestLog:
         self._requests.labels(method, route, status).inc()
         self._seconds.labels(method, route).observe(seconds)
         # Probes, scrapes and the dashboard ask every few seconds, and would drown the rest.
-        routine = method == "GET" and status < 400 and "document" not in get_contextvars()
+        routine = method == "GET" and status < 400 and (route in _POLLED or "document" not in get_contextvars())
         write = log.debug if routine else log.info
         write("request", method=method, route=route, status=status, seconds=round(seconds, 3))

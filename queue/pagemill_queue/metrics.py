@@ -113,7 +113,8 @@ def _worker_families(workers: Sequence[WorkerStatus]) -> Iterator[Metric]:
     yield of_engines("prefix_cache_hit_ratio", "Prefix cache hit rate.", lambda engine: engine.prefix_cache_hit_rate)
     yield of_engines("tokens_per_second", "Tokens written.", lambda engine: engine.tokens_per_second)
 
-    pages = CounterMetricFamily("pagemill_worker_pages", "Pages finished.", labels=["pool", "replica", "outcome"])
+    meaning = "Attempts at pages. One that failed may be made again."
+    pages = CounterMetricFamily("pagemill_worker_pages", meaning, labels=["pool", "replica", "outcome"])
     for replica, worker in enumerate(workers):
         pages.add_metric([_pool(worker), str(replica), "done"], worker.pages_done)
         pages.add_metric([_pool(worker), str(replica), "failed"], worker.pages_failed)

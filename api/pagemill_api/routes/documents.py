@@ -11,7 +11,6 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from pagemill.errors import NotFound, Unavailable
 from pagemill.status import DocumentList, DocumentStatus, Status
-from pagemill.webhook_guard import split_commas
 from pagemill_api.access import CallerDep, DocumentDep
 from pagemill_api.context import ContextDep
 from pagemill_api.routes.parameters import StrictQuery, WaitQuery
@@ -20,8 +19,12 @@ from pagemill_api.waiting import wait_for_end
 router = APIRouter(prefix="/v1/documents", tags=["documents"])
 
 
+def _words(typed: list[str]) -> list[str]:
+    return " ".join(typed).replace(",", " ").lower().split()
+
+
 class ListQuery(StrictQuery):
-    status: Annotated[list[Status], BeforeValidator(lambda typed: split_commas(",".join(typed).lower()))] = Field([])
+    status: Annotated[list[Status], BeforeValidator(_words)] = Field([])
     """Any of these. Repeat the parameter, or write `queued,running`."""
     search: str | None = Field(default=None, max_length=1000)
     """Part of a file's name, in any case."""

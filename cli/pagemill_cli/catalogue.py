@@ -2,6 +2,7 @@
 
 from pagemill.settings import Settings
 from pagemill.webhook_guard import WebhookSettings
+from pagemill_api.mineru.settings import MineruSettings
 from pagemill_api.settings import ApiSettings
 from pagemill_cli.settings import ProbeSettings
 from pagemill_cpu.settings import CpuSettings
@@ -12,6 +13,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "Every part": Settings,
     "The queue": QueueSettings,
     "Webhooks": WebhookSettings,
+    "MinerU's interfaces": MineruSettings,
     "The API": ApiSettings,
     "Every worker": ProbeSettings,
     "CPU workers": CpuSettings,

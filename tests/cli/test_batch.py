@@ -158,3 +158,19 @@ def test_time_left_counts_unopened_files_and_the_rate_leaves_out_earlier_runs():
     now = 10
     tally.report(first, 60, 100)
     assert progress_line(tally) == "0/3 files, 20 pages, 2.0 pages/s, 2 min 0 s left"
+
+
+@pytest.mark.slow
+def test_5000_files_are_each_parsed_once_across_an_interruption():
+    files = {
+        f"in/{number % 20}/{number // 40}.{'pdf' if number % 40 < 20 else 'png'}": str(number) for number in range(5000)
+    }
+    write(files | {"in/4/broken.pdf": "away"})
+    with pytest.raises(Unavailable):
+        parse("in")
+    finished = {path.with_name(f"{path.parent.name}.md").read_text() for path in Path("out").rglob(".pagemill-receipt")}
+    Path("in/4/broken.pdf").unlink()
+
+    assert 1000 < len(finished) < 4900
+    assert sorted(parse("in").parser.seen) == sorted(set(files.values()) - finished)
+    assert sorted(markdown().values()) == sorted(files.values())

@@ -13,7 +13,7 @@ from pagemill_cli.batch.files import Bucket, is_s3
 RECEIPT = ".pagemill-receipt"
 """In each folder of outputs. It also keeps the pictures there from being taken for inputs."""
 
-_SUFFIXES = {".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".docx", ".pptx", ".xlsx"}
+_SUFFIXES = {".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".gif", ".bmp", ".docx", ".pptx", ".xlsx"}
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,6 @@ ENV HOME=/cache \
     TORCHINDUCTOR_CACHE_DIR=/cache/inductor \
     TRITON_CACHE_DIR=/cache/triton \
     VLLM_CACHE_ROOT=/cache/vllm
-# These two would compile with a CUDA toolkit, which the image lacks.
-ENV VLLM_USE_DEEP_GEMM=0 \
-    VLLM_USE_FLASHINFER_SAMPLER=0
 # The host brings the driver: through NVIDIA's container toolkit, or mounted at /usr/local/nvidia as on GKE.
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
     LD_LIBRARY_PATH=/usr/local/nvidia/lib64

@@ -6,8 +6,8 @@ gpuWorker:
   pods: 1
   autoscaling: { minPods: 0, maxPods: 8, pagesPerPod: 1000 }
   resources:
-    requests: { cpu: 6, memory: 24Gi }
-    limits: { cpu: 7, memory: 24Gi }
+    requests: { cpu: 6, memory: 20Gi }
+    limits: { cpu: 7, memory: 20Gi }
   sharedMemory: 2Gi
 
 # One of these pods for each two GPU pods, and never fewer than two without KEDA.

@@ -1,12 +1,12 @@
-# An H100, or another card with 40 GB or more: three replicas on each.
+# An H100, or another card with 48 GB or more: four replicas on each.
 
 gpuWorker:
   enabled: true
   pods: 1
   autoscaling: { minPods: 0, maxPods: 8, pagesPerPod: 3000 }
   resources:
-    requests: { cpu: 10, memory: 36Gi }
-    limits: { cpu: 12, memory: 36Gi }
+    requests: { cpu: 12, memory: 36Gi }
+    limits: { cpu: 16, memory: 36Gi }
   sharedMemory: 4Gi
 
 # One of these pods for each GPU pod, and never fewer than two without KEDA.

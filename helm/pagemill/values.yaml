@@ -1,5 +1,5 @@
 # Only image.repository is needed. That gives mode `fast`, on CPUs; values-24gb.yaml and values-h100.yaml add GPUs.
-# A "pod" is what Kubernetes scales. A "replica" is one engine, of which a GPU pod runs up to three.
+# A "pod" is what Kubernetes scales. A "replica" is one engine, of which a GPU pod runs up to four.
 
 image:
   repository: ""
@@ -91,10 +91,10 @@ gpuWorker:
     pagesPerPod: 1000
     # The last pod stops after the queue has been empty for this long.
     idleSeconds: 600
-  # A pod runs one replica for each 3 CPUs of its limit, up to three, and each needs 10 GiB. The chart adds the GPU.
+  # A pod runs one replica for each 3 CPUs of its limit, up to four, and each needs 7 GiB. The chart adds the GPU.
   resources:
-    requests: { cpu: 3, memory: 12Gi }
-    limits: { cpu: 4, memory: 12Gi }
+    requests: { cpu: 3, memory: 10Gi }
+    limits: { cpu: 4, memory: 10Gi }
   # The device plugin's name for a GPU.
   gpuResource: nvidia.com/gpu
   # `nvidia`, where that is not the nodes' default runtime, as on k3s.

@@ -38,7 +38,7 @@ def test_a_values_file_lints_and_sets_only_real_settings(file):
 
 
 @slow
-@pytest.mark.parametrize(("file", "card_gib", "replicas"), [("values-24gb.yaml", 22, 2), ("values-h100.yaml", 79, 3)])
+@pytest.mark.parametrize(("file", "card_gib", "replicas"), [("values-24gb.yaml", 22, 2), ("values-h100.yaml", 79, 4)])
 def test_a_gpu_pod_has_the_cpus_for_its_cards_replicas(file, card_gib, replicas):
     limits = render(file=file).container("gpu-worker")["resources"]["limits"]
     card = Gpu("card", "uuid", 0, card_gib * GIB, card_gib * GIB, 9)

@@ -111,7 +111,7 @@ def test_gpu_pods_come_from_zero_follow_the_canary_and_drain(tmp_path):
         engine.clear("canary")
         engine.set("hold")
         gpu.start().wait_until_ready()
-        until(engine.markers)
+        until(lambda: engine.markers("began"))
         assert gpu.evict() == 0
 
         engine.clear()

@@ -100,10 +100,10 @@ reason at once.
 {{- else -}}
 {{- $limits := $gpu.resources.limits -}}
 {{- $cpus := div (add (include "pagemill.thousandths" $limits.cpu) 999) 1000 -}}
-{{- $replicas := $settings.replicas | default (div $cpus 3 | min 3 | max 1) | int -}}
-{{- $tooLittle := lt (include "pagemill.bytes" $limits.memory | int64) (mul $replicas 10737418240) -}}
+{{- $replicas := $settings.replicas | default (div $cpus 3 | min 4 | max 1) | int -}}
+{{- $tooLittle := lt (include "pagemill.bytes" $limits.memory | int64) (mul $replicas (include "pagemill.bytes" "7Gi")) -}}
 {{- if and $tooLittle (ge ($settings.pages_in_flight | default 128 | int) 128) -}}
-{{- $faults = append $faults (printf "A GPU pod may run %d replica(s), which need %d GiB, and gpuWorker.resources.limits.memory is %v. Raise it, or lower replicas or pages_in_flight in gpuWorker.settings." $replicas (mul $replicas 10) $limits.memory) -}}
+{{- $faults = append $faults (printf "A GPU pod may run %d replica(s), which need %d GiB, and gpuWorker.resources.limits.memory is %v. Raise it, or lower replicas or pages_in_flight in gpuWorker.settings." $replicas (mul $replicas 7) $limits.memory) -}}
 {{- end -}}
 {{- if or (hasKey $limits $gpu.gpuResource) (gt (dig "vllm_args" "tensor_parallel_size" 1 $settings | int) 1) -}}
 {{- $faults = append $faults "Each GPU pod gets one GPU, which the chart asks for. For more GPUs raise gpuWorker.pods; for a model that spans several, use the engine openai." -}}

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pagemill.errors import NotFound
 from pagemill.sources import open_source
 
 
@@ -10,5 +11,11 @@ def load_pdf_library() -> None:
 
 
 def preview(path: Path, password: str | None, number: int, longest_edge: int, rotation: int) -> bytes:
-    with open_source(path, password) as source:
-        return source.preview(number, longest_edge, rotation)
+    try:
+        with open_source(path, password) as source:
+            return source.preview(number, longest_edge, rotation)
+    except Exception:
+        # Each library has its own error for a file that has gone.
+        if not path.exists():
+            raise NotFound("The document has been deleted.") from None
+        raise

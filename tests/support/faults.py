@@ -25,15 +25,11 @@ def stall_halfway(cluster, **submission):
     """Submit the usual document. Returns when half of it is read, and the engines are holding pages of the rest."""
     cluster.engine.set("hold", *SECOND_HALF)
     id = cluster.submit(cluster.pdf(PAGES), **submission)
-    wait_until_stalled(cluster, id)
-    return id
-
-
-def wait_until_stalled(cluster, id):
     # Pages may be split out of order, and one of the first half then waits behind held ones.
     slots = sum(gpu.is_ready for gpu in cluster.gpus) * cluster.settings["pages_in_flight"]
-    until(lambda: sum(marker > HALF for marker in cluster.engine.markers("began")) >= min(slots, HALF))
-    cluster.wait(id, lambda document: document.pages_done == len(cluster.engine.markers()) > 0)
+    until(lambda: sum(marker in SECOND_HALF for marker in cluster.engine.markers("began")) >= min(slots, HALF))
+    cluster.wait(id, lambda document: document.pages_done == sum(m <= HALF for m in cluster.engine.markers()) > 0)
+    return id
 
 
 def go_on(cluster):

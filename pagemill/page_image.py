@@ -44,4 +44,4 @@ class PageImage:
         raw = memoryview(zstandard.decompress(data))
         end = _HEADER_LENGTH.size + _HEADER_LENGTH.unpack_from(raw)[0]
         header = _Header.model_validate_json(bytes(raw[_HEADER_LENGTH.size : end]))
-        return cls(header.page, Image.frombytes("RGB", header.size, raw[end:]), header.layer)  # type: ignore[arg-type]
+        return cls(header.page, Image.frombytes("RGB", header.size, raw[end:]), header.layer)

@@ -1,7 +1,8 @@
 """Settings of `pagemill worker`."""
 
-from pagemill_queue.settings import WorkerSettings
 from pydantic import Field
+
+from pagemill_queue.settings import WorkerSettings
 
 
 class ProbeSettings(WorkerSettings):

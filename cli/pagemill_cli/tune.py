@@ -38,7 +38,7 @@ def tune(
     options = choose_options(mode, settings.model)
     if options.model is None or settings.engine == "openai":
         raise BadInput("Only an engine on this machine can be tuned, in mode vlm or hybrid.")
-    choices = {
+    choices: dict[str, list[int]] = {
         "replicas": _numbers("--replicas", replicas),
         "max_num_batched_tokens": _numbers("--batched-tokens", batched_tokens),
         "max_num_seqs": _numbers("--seqs", seqs),

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import structlog
-from pagemill_cpu.settings import CpuSettings
 
 from pagemill.errors import Misconfigured
 from pagemill.logs import configure_logs
@@ -15,6 +14,7 @@ from pagemill_cli.ports import listen
 from pagemill_cli.probes import serving_probes
 from pagemill_cli.settings import ProbeSettings
 from pagemill_cli.supervisor import Supervisor
+from pagemill_cpu.settings import CpuSettings
 from pagemill_gpu import advice
 from pagemill_gpu.replicas import plan_replicas
 from pagemill_gpu.settings import GpuSettings

@@ -55,7 +55,7 @@ class Broker:
             for message in messages:
                 # Celery's message protocol 2. `send_task` would write the same in three times as long.
                 headers = {"task": _TASK, "id": message.token}
-                body = ((message.task, message.token), {}, None)
+                body: tuple[object, ...] = ((message.task, message.token), {}, None)
                 producer.publish(body, routing_key=keys.inbox(message.worker), headers=headers, serializer="json")
         except (KombuError, RedisError, OSError) as error:
             log.warning("a message could not be published, and will be sent again", error=str(error))

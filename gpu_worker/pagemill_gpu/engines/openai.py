@@ -92,7 +92,8 @@ class OpenAiEngine:
 
     async def _collect(self, lines: AsyncIterator[str]) -> Answer:
         pieces: list[str] = []
-        finish_reason, usage = None, {}
+        usage: dict[str, int] = {}
+        finish_reason = None
         async for line in lines:
             data = line.removeprefix("data:").strip()
             if not line.startswith("data:") or data == "[DONE]":

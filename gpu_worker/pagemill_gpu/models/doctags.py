@@ -46,7 +46,7 @@ def parse_doctags(answer: str) -> list[Block]:
         raise Unparsable("it is not DocTags") from error
     # With no image at hand, docling-core leaves list items without their boxes.
     item_boxes = (_box_of(match[2]) for match in _ELEMENT.finditer(answer))
-    blocks = []
+    blocks: list[Block] = []
     for item, _ in document.iterate_items(included_content_layers=set(ContentLayer), traverse_pictures=True):
         bbox = _tidy(item.prov[0].bbox.as_tuple()) if item.prov else WHOLE_PAGE
         blocks += _blocks(item, next(item_boxes, bbox) if item.label == "list_item" else bbox)

@@ -1,5 +1,6 @@
 """One Redis address, as our own client and as Celery each need it: plain, TLS, a Unix socket or Sentinel."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
+from redis.exceptions import MasterDownError
 from redis.retry import Retry
 from redis.sentinel import Sentinel
 
@@ -15,8 +17,9 @@ from pagemill.errors import Misconfigured, Unavailable
 
 _TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 2}
 _MAX_CONNECTIONS = 32
-_REFUSALS = (redis.ReadOnlyError, redis.OutOfMemoryError)
-_REFUSAL_CODES = ("MISCONF", "BUSY", "OOM", "READONLY", "NOREPLICAS", "MASTERDOWN")
+_REFUSALS = (redis.ReadOnlyError, redis.OutOfMemoryError, MasterDownError)
+# Anywhere in the text: a pipeline, and a script before Redis 7, put words of their own in front.
+_REFUSAL_CODE = re.compile(r"\b(MISCONF|BUSY|OOM|READONLY|NOREPLICAS|MASTERDOWN)\b")
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,9 @@ class RedisAddress:
             "db": self.db,
             "username": self.username,
             "password": self.password,
-            # Once, for a connection that Redis closed while it was idle. Callers wait out real outages themselves.
-            "retry": Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+            # Connect again once, if Redis closed an idle connection or is no longer the master that the address
+            # leads to. Callers wait out real outages themselves.
+            "retry": Retry(NoBackoff(), 1, (redis.ConnectionError, redis.ReadOnlyError)),
             **_TIMEOUTS,
         }
         if self.master:
@@ -119,6 +123,6 @@ def redis_errors() -> Iterator[None]:
     except (redis.ConnectionError, redis.TimeoutError) as error:
         raise Unavailable(f"Redis cannot be reached: {error}", "redis_unavailable") from error
     except redis.ResponseError as error:
-        if isinstance(error, _REFUSALS) or str(error).startswith(_REFUSAL_CODES):
+        if isinstance(error, _REFUSALS) or _REFUSAL_CODE.search(str(error)):
             raise Unavailable(f"Redis refuses work: {error}", "redis_unavailable") from error
         raise

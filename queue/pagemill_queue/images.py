@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Self, cast
+from typing import Self
 
 from redis import Redis
 
@@ -39,7 +39,8 @@ class PageImages:
     def take(self, name: str) -> Rendering | None:
         """Removes it too, so Redis holds no image of a page that is being read."""
         with redis_errors():
-            data = cast(bytes | None, self._redis.getdel(_key(name)))
+            # Redis 6.0 has no GETDEL, and a Redis that is full refuses a transaction.
+            data, _ = self._redis.pipeline(transaction=False).get(_key(name)).unlink(_key(name)).execute()
         return Rendering.from_bytes(data) if data else None
 
     def discard(self, *names: str) -> None:

@@ -42,6 +42,9 @@ local function sweep_lane(lane)
   end
 end
 
+-- First, because a Redis that is full stops a script at its first write, unless that write is a removal.
+for _, id in ipairs(due('chores:expire')) do delete_document(load_document(id)) end
+
 -- After a gap in the sweeps, Redis may have been away, and workers could not report. Give them time to.
 if now - count('sweep', 'last') > policy.worker_timeout / 2 then
   call('HSET', 'sweep', 'resume', now + policy.worker_timeout / 2)
@@ -59,8 +62,6 @@ end
 if backlog > 0 or call('EXISTS', 'sample:' .. math.floor(now / SAMPLE)) == 1 then
   call('HSET', sample(), 'backlog', backlog)
 end
-
-for _, id in ipairs(due('chores:expire')) do delete_document(load_document(id)) end
 
 local chores = {}
 for _, chore in ipairs(input.chores) do

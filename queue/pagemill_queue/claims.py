@@ -43,6 +43,8 @@ class Setback(StrEnum):
     """A drain, or a lost image. Free."""
     OUTAGE = "outage"
     """Redis or the store is away. Free, and the worker pauses."""
+    STORE_ERROR = "store_error"
+    """The store works, yet failed this task, as it may every time. Costs a quarter, and the worker pauses."""
     ENGINE_AWAY = "engine_away"
     """An engine's server went away during the read. Counts as a crash, and the worker pauses."""
     FAULT = "fault"

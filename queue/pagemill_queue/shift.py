@@ -89,7 +89,10 @@ class Shift:
             self._release(job, interruption.setback)
         except Unavailable as error:
             log.warning("handed back", reason=error.message)
-            self._release(job, Setback.OUTAGE)
+            if error.code.startswith("store_") and self._store_works():
+                self._release(job, Setback.STORE_ERROR, error.notice())
+            else:
+                self._release(job, Setback.OUTAGE)
         except PagemillError as error:
             log.warning("failed", code=error.code, reason=error.message)
             self._release(job, Setback.HOPELESS if isinstance(error, BadInput) else Setback.FAULT, error.notice())
@@ -97,6 +100,14 @@ class Shift:
             log.exception("failed")
             message = f"An unexpected {type(error).__name__} stopped it. The worker's log has the details."
             self._release(job, Setback.FAULT, Notice(code="internal_error", message=message))
+
+    def _store_works(self) -> bool:
+        """If so, the cause may be this task's own, such as a file that is denied or too large for a local disk."""
+        try:
+            self._service.check()
+        except Unavailable:
+            return False
+        return True
 
     def _release(self, job: Job, setback: Setback, error: Notice | None = None) -> None:
         if self._over:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from pagemill.errors import Unavailable
 from pagemill_queue.claims import Setback
+from pagemill_queue.shift import Shift
 from tests.support.ledger_rig import READ
 
 CPU = {"split": 4, "fast": 1, "assemble": 1}
@@ -52,7 +54,7 @@ def test_workers_get_time_to_report_after_redis_was_away(rig):
     rig.submit(1)
     rig.join(CPU)
     [claim] = rig.claim_all()
-    rig.now += 600_000
+    rig.now += 3_600_000
     rig.set_clock()
     rig.service.ledger.sweep()
     assert rig.commit(claim)
@@ -150,3 +152,22 @@ def test_a_restarted_process_frees_its_predecessors_pages_at_once(rig):
     assert not rig.messages
     rig.join(CPU, seat="a")
     assert len(rig.run()) == 1
+
+
+@pytest.mark.parametrize(("store_is_away", "status"), [(True, "running"), (False, "failed")])
+def test_a_store_error_is_free_only_while_the_whole_store_is_away(rig, monkeypatch, store_is_away, status):
+    def refuse(*_):
+        raise Unavailable("S3 answered AccessDenied.", "store_unavailable")
+
+    id, worker = rig.submit(1), rig.join(CPU)
+    if store_is_away:
+        monkeypatch.setattr(rig.service.files.store, "put", refuse)
+    shift = Shift(rig.service, refuse, on_outage=lambda: None, on_broken=pytest.fail)
+    for _ in range(20):
+        if rig.messages:
+            message = rig.messages.popleft()
+            shift.work(message.task, message.token)
+        rig.beat(worker)
+    document = rig.documents.get(id)
+    assert document.status == status
+    assert store_is_away or "AccessDenied" in document.error.message

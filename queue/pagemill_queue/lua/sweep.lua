@@ -3,6 +3,7 @@
 
 local BATCH = 500
 local SENDS_TO_DEAF = 7 -- about 40 seconds
+local TIMEOUT = notice('timeout', 'It took too long every time it was tried.')
 
 local function due(key, time)
   return call('ZRANGEBYSCORE', key, '-inf', time or now, 'LIMIT', 0, BATCH)
@@ -17,11 +18,11 @@ local function sweep_workers()
   end
 end
 
-local function sweep_tasks()
+local function sweep_tasks(settled)
   for _, id in ipairs(due('due')) do
     local task = load_task(id)
     if task.attempt then
-      charge(task, strikes_of(task), ATTEMPT, notice('timeout', 'It took too long every time it was tried.'))
+      if settled then charge(task, strikes_of(task), ATTEMPT, TIMEOUT) end
     elseif task.sends < SENDS_TO_DEAF then
       publish(task)
     else
@@ -45,14 +46,15 @@ end
 -- First, because a Redis that is full stops a script at its first write, unless that write is a removal.
 for _, id in ipairs(due('chores:expire')) do delete_document(load_document(id)) end
 
--- After a gap in the sweeps, Redis may have been away, and workers could not report. Give them time to.
+-- After a gap in the sweeps, Redis may have been away, and workers could not report or commit. Give them time to.
 if now - count('sweep', 'last') > policy.worker_timeout / 2 then
   call('HSET', 'sweep', 'resume', now + policy.worker_timeout / 2)
   call('DEL', 'unserved')
 end
 call('HSET', 'sweep', 'last', now)
-if now >= count('sweep', 'resume') then sweep_workers() end
-sweep_tasks()
+local settled = now >= count('sweep', 'resume')
+if settled then sweep_workers() end
+sweep_tasks(settled)
 
 local backlog = 0
 for _, lane in ipairs(call('ZRANGE', 'lanes', 0, -1)) do

@@ -29,7 +29,8 @@ class Message(Value):
 class Broker:
     def __init__(self, address: RedisAddress) -> None:
         self._idle_producers: list[Producer] = []
-        self._app = Celery("pagemill", set_as_current=False, fixups=[])
+        # The loader and the backend are named, or Celery would take them from the environment.
+        self._app = Celery("pagemill", loader="app", backend="disabled", set_as_current=False, fixups=[])
         self._app.conf.update(
             accept_content=["json"],
             task_ignore_result=True,

@@ -138,6 +138,17 @@ def test_work_goes_on_after_sentinel_fails_over(make_cluster, started, tmp_path)
     assert cluster.markers(id) == ALL
 
 
+@pytest.mark.slow
+def test_celery_variables_that_are_meant_for_another_program_are_ignored(make_cluster, tmp_path):
+    foreign = {
+        "CELERY_BROKER_URL": f"redis+socket://{tmp_path}/absent.sock",
+        "CELERY_RESULT_BACKEND": "django-db",
+        "CELERY_LOADER": "absent.Loader",
+    }
+    cluster = make_cluster(**SETTINGS, **foreign).start()
+    assert cluster.wait(cluster.submit(cluster.pdf(1)), seconds=60).status == "done"
+
+
 @pytest.mark.parametrize("url", ["http://:hunter2@host", "redis://:hunter2@host:port", "sentinel://:hunter2@host"])
 def test_a_bad_redis_url_is_refused_without_its_password(url):
     with pytest.raises(Misconfigured) as refusal:

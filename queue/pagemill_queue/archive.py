@@ -1,12 +1,13 @@
 """The store's copy of the ledger, and how a Redis that lost data is rebuilt from it."""
 
+import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import islice
+from contextlib import contextmanager, suppress
 
 import structlog
 from pydantic import ValidationError
-from redis import Redis
+from redis import Redis, RedisError
 from redis.exceptions import LockError
 from redis.lock import Lock
 
@@ -55,53 +56,64 @@ class Archive:
 
     def rebuild(self, lease_seconds: float) -> None:
         """Make the ledger agree with the store, unless another process is doing so. Safe while work goes on."""
-        with redis_errors(), suppress(LockError):
-            lock = self._redis.lock(f"{PREFIX}rebuilding", timeout=lease_seconds, blocking=False)
-            with lock:
-                run_id = self._run_id()
-                self._pairing.check()
-                stored = self._stored_revisions(lock)
-                restored, dropped = self._restore_newer(stored, lock), self._drop_deleted(stored, lock)
-                for id in set(self._files.ids_with_files()) - set(stored):
-                    self._ledger.note_stray(id)
-                # Fails if Redis lost its data again meanwhile.
-                lock.reacquire()
-                self._redis.set(_REBUILT, run_id)
-                if restored or dropped:
-                    log.warning("the ledger was rebuilt from the store", restored=restored, dropped=dropped)
+        lock = self._redis.lock(f"{PREFIX}rebuilding", timeout=lease_seconds, blocking=False, thread_local=False)
+        with redis_errors(), suppress(LockError), lock, _renewed(lock, every=lease_seconds / 4):
+            run_id = self._run_id()
+            self._pairing.check()
+            stored = self._stored_revisions()
+            restored, dropped = self._restore_newer(stored), self._drop_deleted(stored)
+            for id in set(self._files.ids_with_files()) - set(stored):
+                self._ledger.note_stray(id)
+            # Fails if Redis lost its data again meanwhile.
+            lock.reacquire()
+            self._redis.set(_REBUILT, run_id)
+            if restored or dropped:
+                log.warning("the ledger was rebuilt from the store", restored=restored, dropped=dropped)
 
     def _run_id(self) -> str:
         return str(self._redis.info("server").get("run_id"))
 
-    def _stored_revisions(self, lock: Lock) -> dict[str, int]:
+    def _stored_revisions(self) -> dict[str, int]:
         latest: dict[str, int] = {}
-        found = self._files.revisions()
-        while batch := list(islice(found, _BATCH)):
-            lock.reacquire()
-            for id, revision in batch:
-                latest[id] = max(revision, latest.get(id, 0))
+        for id, revision in self._files.revisions():
+            latest[id] = max(revision, latest.get(id, 0))
         return latest
 
-    def _restore_newer(self, stored: dict[str, int], lock: Lock) -> int:
+    def _restore_newer(self, stored: dict[str, int]) -> int:
         # The newest come first, since they are the ones that may be unfinished.
         restored, ids = 0, sorted(stored, reverse=True)
         with ThreadPoolExecutor(8, "rebuild") as threads:
             for start in range(0, len(ids), _BATCH):
-                lock.reacquire()
                 batch = ids[start : start + _BATCH]
                 known = zip(batch, self._ledger.revisions(batch), strict=True)
                 behind = [id for id, revision in known if revision is None or revision < stored[id]]
                 restored += sum(threads.map(self.restore, behind))
         return restored
 
-    def _drop_deleted(self, stored: dict[str, int], lock: Lock) -> int:
+    def _drop_deleted(self, stored: dict[str, int]) -> int:
         """An older Redis file still has the documents that were deleted since."""
         dropped, before = 0, None
         while True:
-            lock.reacquire()
             ids, before = self._ledger.search(None, Status, None, before, _BATCH)
             dropped += sum(
                 self._ledger.delete(id) for id in ids if id not in stored and not self._files.is_accepted(id)
             )
             if before is None:
                 return dropped
+
+
+@contextmanager
+def _renewed(lock: Lock, every: float) -> Iterator[None]:
+    """From a thread, because one call that lists a large bucket takes minutes."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(every):
+            with suppress(RedisError):
+                lock.reacquire()
+
+    threading.Thread(target=renew, name="rebuild-lock", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
+from zipfile import BadZipFile
 
 from pagemill.page_result import PageResult
 from pagemill.store import Missing, Store
@@ -83,11 +84,12 @@ class Files:
         return {int(position): attempt for position, _, attempt in names if position.isdecimal()}
 
     def page(self, id: str, position: int, attempt: str) -> PageResult:
-        return PageResult.unpack(self.store.get(page_key(id, position, attempt)))
+        return self._page_at(page_key(id, position, attempt))
 
     def cached(self, cache_key: str) -> PageResult | None:
         try:
-            return PageResult.unpack(self.store.get(self.store.get(f"cache/{cache_key}").decode()))
+            key = self.store.get(f"cache/{cache_key}").decode()
+            return self._page_at(key) if key else None
         except Missing:
             return None
 
@@ -117,3 +119,10 @@ class Files:
         """
         if not self.is_accepted(id):
             self.erase(id)
+
+    def _page_at(self, key: str) -> PageResult:
+        try:
+            return PageResult.unpack(self.store.get(key))
+        except BadZipFile:
+            # As a power cut leaves a file in a folder. A page that is missing is read again.
+            raise Missing(f"The store's file {key} is damaged.") from None

@@ -9,6 +9,7 @@ from pagemill.status import Status
 from pagemill_queue.claims import Setback
 from pagemill_queue.service import Service
 from tests.support.ledger_rig import PERMANENT_KEYS
+from tests.support.processes import until
 
 CPU = {"fast": 1, "assemble": 1}
 
@@ -141,6 +142,36 @@ def test_a_process_with_another_store_is_refused_and_harms_nothing(rig, tmp_path
             use()
     stranger.close()
     assert rig.documents.get(id).status == "queued"
+
+
+def test_a_rebuild_outlasts_its_lease_while_the_store_is_listed(rig, monkeypatch):
+    def long_listing():
+        # Ends once a whole lease has passed on Redis's clock.
+        rig.redis.set("lease", 1, px=2500)
+        until(lambda: not rig.redis.exists("lease"))
+        return []
+
+    monkeypatch.setattr(rig.service.files, "ids_with_files", long_listing)
+    rig.service.archive.rebuild(2)
+    assert not rig.service.archive.needs_rebuild()
+
+
+def test_a_rebuild_does_not_count_if_redis_loses_its_data_meanwhile(rig, monkeypatch):
+    monkeypatch.setattr(rig.service.files, "ids_with_files", lambda: rig.redis.flushall() and [])
+    rig.service.archive.rebuild(60)
+    assert rig.service.archive.needs_rebuild()
+
+
+@pytest.mark.parametrize("emptied", ["cache/*", "documents/*/pages/*"])
+def test_a_cache_entry_that_a_power_cut_left_empty_is_a_miss(rig, emptied):
+    id, files = rig.submit(), rig.service.files
+    rig.join(CPU)
+    [claim] = rig.run()
+    files.cache("key", id, 0, claim.attempt)
+    assert files.cached("key")
+    [file] = files.store.folder.glob(emptied)
+    file.write_bytes(b"")
+    assert files.cached("key") is None
 
 
 async def test_events_come_as_they_happen_and_resume_after_any_one(rig):

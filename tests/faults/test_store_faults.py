@@ -31,6 +31,7 @@ def test_a_full_store_gives_a_clear_error_and_no_half_written_file(make_cluster)
     assert "store is full" in replica.status.reason
     with Api(cluster.url) as api:
         assert refusal(api.send_file(cluster.pdf(200))) == (503, "store_full")
+        assert api.get("/readyz").status_code == 200, "Documents can only be deleted through an API that is ready."
     assert [folder.name for folder in (store.folder / "documents").iterdir()] == [id]
     assert not list(store.folder.glob(f"documents/{id}/pages/1-*"))
 
@@ -55,13 +56,14 @@ def test_an_unreachable_store_stops_work_and_costs_no_attempt(make_cluster, undi
     assert content(cluster, id) == undisturbed
 
 
-def test_a_page_whose_file_was_lost_is_read_again(cluster, undisturbed):
+def test_a_page_whose_file_was_lost_or_emptied_is_read_again(cluster, undisturbed):
     id = stall_halfway(cluster.start())
-    [file] = cluster.service.files.store.folder.glob(f"documents/{id}/pages/2-*")
-    file.unlink()
+    [lost], [emptied] = (cluster.service.files.store.folder.glob(f"documents/{id}/pages/{n}-*") for n in (1, 2))
+    lost.unlink()
+    emptied.write_bytes(b"")
     go_on(cluster)
     assert content(cluster, id) == undisturbed
-    assert cluster.engine.markers() == sorted([*range(1, PAGES + 1), 3])
+    assert cluster.engine.markers() == sorted([*range(1, PAGES + 1), 2, 3])
 
 
 def test_a_worker_with_another_store_stays_unready_and_says_why(cluster):

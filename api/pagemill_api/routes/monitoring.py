@@ -74,6 +74,11 @@ async def check_alive() -> Health:
 
 @router.get("/readyz")
 def check_ready(context: ContextDep) -> Health:
-    """Redis answers and the store can be written, or 503 and the reason."""
-    context.service.check()
+    """Redis and the store answer, or 503 and the reason."""
+    try:
+        context.service.check()
+    except Unavailable as error:
+        # A full store is emptied by deleting documents, which takes a replica that gets requests.
+        if error.code != "store_full":
+            raise
     return Health()

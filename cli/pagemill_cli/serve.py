@@ -39,7 +39,8 @@ def run_service() -> None:
         servers = {child.name: child for child in (redis.child() for redis in private.values())}
         os.environ.update({setting: redis.url for setting, redis in private.items()})
         err.print(f"{choice} Data is kept in {data_dir}.")
-        workers = cpu_children(run_dir) + (gpu_children(run_dir) if choice.runs_here else [])
+        replicas = gpu_children(run_dir) if choice.runs_here else []
+        workers = cpu_children(run_dir, len(replicas)) + replicas
 
         def redis_is_up() -> bool:
             for redis in private.values():

@@ -16,17 +16,22 @@ from pagemill_cli.settings import ProbeSettings
 from pagemill_cli.supervisor import Supervisor
 from pagemill_cpu.settings import CpuSettings
 from pagemill_gpu import advice
-from pagemill_gpu.replicas import plan_replicas
+from pagemill_gpu.replicas import CPUS_PER_REPLICA, plan_replicas
 from pagemill_gpu.settings import GpuSettings
+from pagemill_queue.cpus import cpu_limit
 
 log = structlog.get_logger()
 
 
-def cpu_children(folder: Path) -> list[Child]:
-    """`folder` is for their status files."""
+def cpu_children(folder: Path, replicas: int = 0) -> list[Child]:
+    """`folder` is for their status files. `replicas` is how many engines run on this machine too."""
     # A wrong setting is one line from us now, and not a child that keeps failing.
-    CpuSettings.load()
-    return [Child("CPU worker", python_module("pagemill_cpu"), status_file=folder / "cpu.json")]
+    settings = CpuSettings.load()
+    environment = {}
+    if replicas and settings.fast_processes is None:
+        # A low priority alone would not keep OCR off their cores: CPU quotas and sandboxes take no notice of it.
+        environment["PAGEMILL_FAST_PROCESSES"] = str(max(1, cpu_limit() - CPUS_PER_REPLICA * replicas))
+    return [Child("CPU worker", python_module("pagemill_cpu"), environment, folder / "cpu.json")]
 
 
 def gpu_children(folder: Path) -> list[Child]:

@@ -12,7 +12,8 @@ class CpuSettings(WorkerSettings, WebhookSettings):
     split_processes: NonNegativeInt | None = None
     """Processes that render pages for the GPUs. By default, one for each CPU. With 0, this worker does none of that."""
     fast_processes: NonNegativeInt | None = None
-    """Processes that read pages in mode `fast`, at a lower priority. By default, one for each CPU."""
+    """Processes that read pages in mode `fast`, at a lower priority. By default, one for each CPU; under `serve`,
+    less three for each GPU replica."""
     assemble_processes: NonNegativeInt | None = None
     """Processes that put documents together. By default two, so that a long one holds up no short one, and one more
     for each eight CPUs."""

@@ -9,7 +9,7 @@ from pagemill_gpu.settings import GpuSettings
 from pagemill_queue.cpus import cpu_limit
 
 _MOST_REPLICAS = 4
-_CPUS_PER_REPLICA = 3  # The engine's loop, our event loop, and image preparation.
+CPUS_PER_REPLICA = 3  # The engine's loop, our event loop, and image preparation.
 _WORKSPACE = 4.5 * GIB  # The CUDA context, graphs, and a full step's activations and logits.
 _KV_PER_PAGE = 48 << 20  # For a small model; larger ones need more in proportion.
 _SMALL_MODEL = 2.5 * GIB
@@ -30,7 +30,7 @@ def share_gpu(settings: GpuSettings, gpu: Gpu, weight_bytes: int, cpus: int) -> 
     fixed = weight_bytes * (2 if widened else 1) + _WORKSPACE
     chosen = int((settings.kv_cache_gb or 0) * GIB)
     fitting = int(budget // (fixed + (chosen or _USEFUL_KV)))
-    replicas = settings.replicas or max(1, min(_MOST_REPLICAS, fitting, cpus // _CPUS_PER_REPLICA))
+    replicas = settings.replicas or max(1, min(_MOST_REPLICAS, fitting, cpus // CPUS_PER_REPLICA))
     room = budget / replicas - fixed
     if room < (chosen or _LEAST_KV):
         need = replicas * (fixed + (chosen or _LEAST_KV))

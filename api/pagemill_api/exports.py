@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -46,15 +46,13 @@ class Exports:
     async def written(self, job: Callable[..., None], *args: object) -> Iterator[bytes]:
         """What `job(*args, path)`, run in a subprocess, writes to the file at `path`."""
         try:
-            with tempfile.NamedTemporaryFile(prefix="pagemill-export-") as file:
+            with _disk_errors(), tempfile.NamedTemporaryFile(prefix="pagemill-export-") as file:
                 path = Path(file.name)
-                await self._writers.run(job, *args, path)
+                await self._writers.run(_write, job, *args, path)
                 # Read on through a handle of its own, since leaving this block removes the file's name.
                 return _chunks(await run_in_threadpool(lambda: path.open("rb")))
         except JobFailed as failure:
             raise PagemillError(f"Writing the result {failure}. Try markdown or json.", "export_failed") from None
-        except OSError as error:
-            raise Unavailable(f"The API cannot write to its temporary folder: {error.strerror}.") from error
 
     def close(self) -> None:
         self._writers.close()
@@ -71,6 +69,19 @@ def require_result(document: DocumentStatus) -> None:
         "Add wait=SECONDS to wait for it.",
         "not_ready",
     )
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unavailable(f"The API cannot write to its temporary folder: {error.strerror}.") from error
+
+
+def _write(job: Callable[..., None], *args: object) -> None:
+    with _disk_errors():
+        job(*args)
 
 
 def _export(settings: ApiSettings, id: str, options: ExportOptions, path: Path) -> None:

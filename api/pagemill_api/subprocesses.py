@@ -1,22 +1,17 @@
 """Run what may hang, crash or take a lot of memory outside the API's own process, with a deadline."""
 
 import asyncio
-import multiprocessing
-import os
 from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
-from pebble import ProcessExpired, ProcessPool
-
-from pagemill.errors import Unavailable
+from pagemill.children import ChildLost, Children
 
 T = TypeVar("T")
 
 _JOBS_PER_PROCESS = 500
 """Then it is replaced, and whatever memory a native library held on to is returned."""
-_CHECK_SECONDS = 1
 
 
 class JobFailed(Exception):
@@ -24,52 +19,29 @@ class JobFailed(Exception):
 
 
 class Subprocesses:
-    """The processes start at the first job, and are spawned: forking a process that has threads is not safe."""
-
     def __init__(self, size: int, deadline: float, prepare: Callable[[], None] | None = None) -> None:
         """Each new process runs `prepare`, which does not count against the deadline."""
-        self._size, self._deadline, self._prepare = size, deadline, prepare
-        self._pool = self._new_pool()
+        self._deadline = deadline
+        self._children = Children(size, prepare, calls_each=_JOBS_PER_PROCESS)
+        # Threads of its own, so that jobs which wait their turn hold none of those that serve requests.
+        self._callers = ThreadPoolExecutor(size, "subprocess")
 
     def start(self) -> None:
-        self._pool.schedule(os.getpid)
+        self._children.warm(1)
 
     async def run(self, job: Callable[..., T], *args: object) -> T:
-        # pebble gives up on a whole pool when an idle process is killed, as the kernel may do for its memory.
-        with suppress(BrokenProcessPool):
-            return await self._run_once(job, args)
+        """Cancelling it ends the job."""
+        unwanted: Future[None] = Future()
+        call = self._callers.submit(self._children.call, partial(job, *args), self._deadline, unwanted)
         try:
-            return await self._run_once(job, args)
-        except BrokenProcessPool:
-            raise Unavailable("The API cannot keep its subprocesses running. It may be short of memory.") from None
-
-    def close(self) -> None:
-        _stop(self._pool)
-
-    async def _run_once(self, job: Callable[..., T], args: tuple[object, ...]) -> T:
-        if not self._pool.active:
-            broken, self._pool = self._pool, self._new_pool()
-            await asyncio.to_thread(_stop, broken)
-        pool = self._pool
-        result: asyncio.Future[T] = asyncio.wrap_future(pool.schedule(job, args, timeout=self._deadline))
-        try:
-            # A broken pool never answers the jobs that it had yet to hand out.
-            while pool.active and not result.done():
-                await asyncio.wait([result], timeout=_CHECK_SECONDS)
-            if not result.done():
-                raise BrokenProcessPool
-            return result.result()
-        except TimeoutError:
-            raise JobFailed(f"took more than {self._deadline:g} seconds") from None
-        except ProcessExpired:
+            return await asyncio.wrap_future(call)
+        except ChildLost as lost:
+            if lost.code == "timeout":
+                raise JobFailed(f"took more than {self._deadline:g} seconds") from None
             raise JobFailed("crashed the process that it ran in") from None
         finally:
-            result.cancel()
+            unwanted.set_result(None)
 
-    def _new_pool(self) -> ProcessPool:
-        return ProcessPool(self._size, _JOBS_PER_PROCESS, self._prepare, context=multiprocessing.get_context("spawn"))
-
-
-def _stop(pool: ProcessPool) -> None:
-    pool.stop()  # type: ignore[no-untyped-call]
-    pool.join()
+    def close(self) -> None:
+        self._callers.shutdown(wait=False, cancel_futures=True)
+        self._children.close()

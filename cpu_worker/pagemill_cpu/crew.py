@@ -1,16 +1,16 @@
 """A CPU worker's tasks: split, fast reading and assembly, each in child processes of its own."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
+from pagemill.children import Aborted, Children
 from pagemill.errors import BadInput, Misconfigured
 from pagemill.modes import ModelName
 from pagemill.status import Stage
 from pagemill.store import Missing
 from pagemill_cpu import stages
-from pagemill_cpu.children import Children
 from pagemill_cpu.notify import notify
 from pagemill_cpu.settings import CpuSettings
 from pagemill_queue.job import Interrupted, Job
@@ -53,8 +53,14 @@ class CpuCrew:
 
     def perform(self, job: Job) -> None:
         task = {Stage.SPLIT: self._split, Stage.FAST: self._read_fast, Stage.ASSEMBLE: self._assemble}[job.claim.stage]
-        with self._upload_needed():
+        try:
             task(job)
+        except Aborted:
+            raise Interrupted from None
+        except Missing:
+            # It may only be that this worker has the wrong store, or that the store is not mounted.
+            self._service.pairing.check()
+            raise BadInput("The upload is gone from the store.", "source_missing") from None
 
     def engine_status(self) -> None:
         return None
@@ -95,12 +101,3 @@ class CpuCrew:
         file = self._service.sources.open(claim.document, claim.spec)
         work = partial(stage, file, claim.page, claim.spec.options, self._settings.max_page_pixels)
         return self._children[claim.stage].call(work, claim.seconds, job.aborted)
-
-    @contextmanager
-    def _upload_needed(self) -> Iterator[None]:
-        try:
-            yield
-        except Missing:
-            # It may only be that this worker has the wrong store, or that the store is not mounted.
-            self._service.pairing.check()
-            raise BadInput("The upload is gone from the store.", "source_missing") from None

@@ -14,6 +14,7 @@ import psutil
 import tenacity
 
 from pagemill.blocks import Page
+from pagemill.children import ChildError, Children
 from pagemill.errors import Misconfigured, PagemillError, TooLarge, Unavailable
 from pagemill.options import Options, choose_pages
 from pagemill.page_image import PageImage
@@ -24,7 +25,6 @@ from pagemill_cli.batch.files import Bucket, is_s3
 from pagemill_cli.batch.parser import Job, Outcome, Request
 from pagemill_cli.batch.stages import Work
 from pagemill_cli.console import err
-from pagemill_cpu.children import ChildError, Children
 from pagemill_cpu.stages import close_sources, read_fast, split
 from pagemill_gpu.engines import EngineDead
 from pagemill_gpu.settings import GpuSettings

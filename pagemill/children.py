@@ -1,6 +1,6 @@
 """Child processes for work that may hang or crash.
 
-Each has a pipe of its own and runs one call at a time. A pool with a shared queue (pebble, concurrent.futures) breaks
+Each has a pipe of its own and runs one call at a time. A pool with a shared queue (as in concurrent.futures) breaks
 as a whole when a child is killed while it holds the queue's lock; here a death costs that child's one call.
 """
 
@@ -18,7 +18,6 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
 from pagemill.errors import PagemillError
-from pagemill_queue.job import Interrupted
 
 T = TypeVar("T")
 
@@ -27,10 +26,30 @@ _START_SECONDS = 120
 _IDLE_SECONDS = 10
 
 
+Hook = Callable[[], None] | None
+
+
+class Aborted(Exception):
+    """The caller no longer wants the result."""
+
+
+class ChildLost(PagemillError):
+    """The call passed its deadline, with the code `timeout`, or killed its process."""
+
+    code = "worker_crashed"
+
+
+class ChildError(Exception):
+    """An unexpected exception in a child process."""
+
+
 class Children:
-    def __init__(self, count: int, prepare: Callable[[], None], when_idle: Callable[[], None]) -> None:
-        """A child starts when it is first needed, and calls `prepare`. It calls `when_idle` when work pauses."""
-        self._all = [_Child(prepare, when_idle) for _ in range(count)]
+    def __init__(self, count: int, prepare: Hook, when_idle: Hook = None, calls_each: float = math.inf) -> None:
+        """A child starts when it is first needed, and calls `prepare`. It calls `when_idle` when work pauses.
+
+        After `calls_each` calls, it is replaced.
+        """
+        self._all = [_Child(prepare, when_idle, calls_each) for _ in range(count)]
         self._free = list(self._all)
         self._turns = threading.Semaphore(count)
 
@@ -54,18 +73,20 @@ class Children:
 
 
 class _Child:
-    def __init__(self, prepare: Callable[[], None], when_idle: Callable[[], None]) -> None:
+    def __init__(self, prepare: Hook, when_idle: Hook, calls_each: float) -> None:
         self._hooks = prepare, when_idle
+        self._calls, self._calls_each = 0, calls_each
         self._process: multiprocessing.process.BaseProcess | None = None
         self._ready = False
 
     def start(self) -> None:
         if self._process and self._process.is_alive():
             return
-        # Spawned, not forked: the worker has threads, and MuPDF has state.
+        # Spawned, not forked: the parent has threads, and MuPDF has state.
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process, self._ready = context.Process(target=_serve, args=(theirs, *self._hooks)), False
+        self._process = context.Process(target=_serve, args=(theirs, *self._hooks))
+        self._ready, self._calls = False, 0
         self._process.start()
         theirs.close()
 
@@ -76,41 +97,49 @@ class _Child:
 
     def call(self, work: Callable[[], object], seconds: float, aborted: Future[None]) -> object:
         if aborted.done():
-            raise Interrupted
+            raise Aborted
         self.start()
         try:
-            if not self._ready:
-                self._ready = self._receive(_START_SECONDS, aborted)
+            self._ready = self._ready or self._receive(_START_SECONDS, aborted)
+        except ChildLost:
+            # Not `ChildLost`, since the call is not to blame.
+            raise PagemillError("A process to work on it could not be started.", "worker_crashed") from None
+        with suppress(OSError):  # Then receiving fails too.
             self._pipe.send((work, seconds))
-            result, error = self._receive(seconds, aborted)
-        except (EOFError, OSError):
+        result, error = self._receive(seconds, aborted)
+        self._calls += 1
+        if self._calls >= self._calls_each:
             self.kill()
-            raise PagemillError("The process that worked on it crashed.", "worker_crashed") from None
         if error:
             raise error
         return result
 
     def _receive(self, seconds: float, aborted: Future[None]) -> Any:
         deadline = time.monotonic() + seconds
-        while not self._pipe.poll(_LOOK_SECONDS):
-            if aborted.done() or time.monotonic() > deadline:
-                self.kill()
-                if aborted.done():
-                    raise Interrupted
-                raise PagemillError(f"It was not done within {seconds:g} seconds.", "timeout")
-        return self._pipe.recv()
+        try:
+            while not self._pipe.poll(_LOOK_SECONDS):
+                if aborted.done() or time.monotonic() > deadline:
+                    self.kill()
+                    if aborted.done():
+                        raise Aborted
+                    raise ChildLost(f"It was not done within {seconds:g} seconds.", "timeout")
+            return self._pipe.recv()
+        except (EOFError, OSError):
+            self.kill()
+            raise ChildLost("The process that worked on it crashed.") from None
 
 
-def _serve(pipe: Connection, prepare: Callable[[], None], when_idle: Callable[[], None]) -> None:
-    # A signal to the whole process group must not cut the worker's drain short.
+def _serve(pipe: Connection, prepare: Hook, when_idle: Hook) -> None:
+    # A signal to the whole process group must not cut the parent's drain short.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    prepare()
+    if prepare:
+        prepare()
     with suppress(EOFError, OSError):
         pipe.send(True)
         while True:
-            if not pipe.poll(_IDLE_SECONDS):
+            if when_idle and not pipe.poll(_IDLE_SECONDS):
                 when_idle()
             work, seconds = pipe.recv()
             # For an orphan that hangs in C code and so cannot run the thread above.
@@ -128,10 +157,6 @@ def _outcome(work: Callable[[], object]) -> tuple[object, Exception | None]:
     except Exception:
         # As text, since not every library's exceptions survive the pipe.
         return None, ChildError(traceback.format_exc())
-
-
-class ChildError(Exception):
-    """An unexpected exception in a child process."""
 
 
 def _die_with_parent() -> None:

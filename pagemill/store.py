@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import LocalStore, S3Store
 
 from pagemill.errors import Misconfigured, NotFound, Unavailable
@@ -24,6 +24,10 @@ _SIGNS_OF_FULL = ("No space left", "Disk quota exceeded", "File too large", "507
 
 class Missing(NotFound):
     """The store has no such file."""
+
+
+class Denied(Unavailable):
+    """S3 answered 403, as it also does for a missing file to whoever may not list the bucket."""
 
 
 class Store:
@@ -108,7 +112,8 @@ def store_errors(key: str | None = None) -> Iterator[None]:
             raise Missing(f"The store has no file {key}.") from None
         if any(sign in str(error) for sign in _SIGNS_OF_FULL):
             raise Unavailable("The store is full. Free some space, or delete documents.", "store_full") from error
-        raise Unavailable(f"The store cannot be used: {_cause(error)}", "store_unavailable") from error
+        failure = Denied if isinstance(error, PermissionDeniedError) else Unavailable
+        raise failure(f"The store cannot be used: {_cause(error)}", "store_unavailable") from error
 
 
 def _bucket(url: str) -> S3Store:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +15,7 @@ from pagemill.errors import BacklogFull, BadInput, Conflict, TooLarge, Unavailab
 from pagemill.options import Options
 from pagemill.source_info import SourceInfo
 from pagemill.status import DocumentStatus, Status
-from pagemill.store import Missing, Store, store_errors
+from pagemill.store import Denied, Missing, Store, store_errors
 from pagemill_queue.documents import Documents
 from pagemill_queue.files import Files, password_key
 from pagemill_queue.ledger import Ledger
@@ -27,22 +28,14 @@ from pagemill_queue.sources import Sources
 _MAX_PRIORITY = 1_000_000
 
 
+@dataclass(frozen=True)
 class Uploads:
-    def __init__(
-        self,
-        settings: QueueSettings,
-        ledger: Ledger,
-        files: Files,
-        sources: Sources,
-        documents: Documents,
-        pairing: Pairing,
-    ) -> None:
-        self.settings = settings
-        self.ledger = ledger
-        self.files = files
-        self.sources = sources
-        self.documents = documents
-        self.pairing = pairing
+    settings: QueueSettings
+    ledger: Ledger
+    files: Files
+    sources: Sources
+    documents: Documents
+    pairing: Pairing
 
     def begin(self, owner: str, idempotency_key: str | None = None) -> "Upload":
         """Refuses at once if the owner's backlog is full, or Redis or the store is away."""
@@ -88,8 +81,9 @@ class Upload:
             self._check_size(origin.size(key))
             for chunk in origin.stream(key):
                 self.write(chunk)
-        except (Missing, ValueError):
-            raise BadInput("source: there is no file at that address.", "source_not_found") from None
+        except (Missing, Denied, ValueError):
+            message = "source: there is no file at that address, or the service may not read it."
+            raise BadInput(message, "source_not_found") from None
 
     def finish(self) -> Path:
         with store_errors():

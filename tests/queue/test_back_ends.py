@@ -2,13 +2,15 @@
 
 import os
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import redis
 
-from pagemill.errors import Misconfigured, Unavailable
+from pagemill.errors import BadInput, Misconfigured, Unavailable
 from pagemill.options import Options
 from pagemill.store import Store
 from pagemill_queue.connections import RedisAddress
@@ -81,12 +83,28 @@ def test_a_host_downloads_a_source_once_and_keeps_its_copies_within_bounds(seawe
     assert sorted(folder.name for folder in tmp_path.iterdir()) == ids[:2]
 
 
-def test_an_s3_that_is_down_is_an_outage(monkeypatch):
+def use_s3_at(port, monkeypatch):
     for name, value in {"ACCESS_KEY_ID": "a", "SECRET_ACCESS_KEY": "b", "REGION": "us-east-1"}.items():
         monkeypatch.setenv(f"AWS_{name}", value)
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+
+
+def test_an_s3_that_is_down_is_an_outage(monkeypatch):
+    use_s3_at(free_port(), monkeypatch)
     with pytest.raises(Unavailable, match="store cannot be used"):
         Store("s3://bucket").get("key")
+
+
+def test_a_source_that_s3_denies_is_refused_and_not_taken_for_an_outage(rig, monkeypatch):
+    class Denying(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(403)
+
+    with HTTPServer(("127.0.0.1", 0), Denying) as s3, rig.service.uploads.begin("ann") as upload:
+        use_s3_at(s3.server_port, monkeypatch)
+        threading.Thread(target=s3.handle_request, daemon=True).start()
+        with pytest.raises(BadInput, match="may not read"):
+            upload.copy_from("s3://inbox/report.pdf")
 
 
 @pytest.mark.slow

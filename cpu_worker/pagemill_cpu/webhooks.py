@@ -15,8 +15,6 @@ from pagemill.status import DocumentStatus
 from pagemill.version import __version__
 from pagemill.webhook_guard import Address, WebhookSettings, is_allowed, signing_key
 
-__all__ = ["WebhookSettings", "deliver"]
-
 _ATTEMPT_SECONDS = 15
 _CONNECT_SECONDS = 5
 

@@ -7,6 +7,7 @@ import pytest
 from pagemill.errors import BacklogFull, BadInput, Conflict, NotFound, TooLarge, Unavailable
 from pagemill.status import Status
 from pagemill_queue.claims import Setback
+from pagemill_queue.ledger import Chore
 from pagemill_queue.service import Service
 from tests.support.ledger_rig import PERMANENT_KEYS
 from tests.support.processes import until
@@ -125,6 +126,16 @@ def test_expiry_counts_from_the_end_and_leaves_no_key_or_file(make_rig):
         rig.pass_time(20)
         rig.do_chores()
     assert not rig.files() and rig.keys() <= PERMANENT_KEYS
+
+
+def test_a_chore_is_leased_for_longer_than_a_webhook_takes_however_short_the_worker_timeout(make_rig):
+    rig = make_rig(worker_timeout=2)
+    rig.documents.cancel(rig.submit(webhook_url="http://127.0.0.1/"))
+    assert rig.service.ledger.take_chore(Chore.WEBHOOK)
+    rig.pass_time(20)
+    assert not rig.service.ledger.take_chore(Chore.WEBHOOK)
+    rig.pass_time(20)
+    assert rig.service.ledger.take_chore(Chore.WEBHOOK)
 
 
 def test_retention_zero_keeps_a_document(make_rig):

@@ -46,6 +46,11 @@ class Store:
         except (BaseError, OSError) as error:
             raise Misconfigured(f"The store cannot be opened: {_cause(error)}") from error
 
+    @property
+    def parallel_requests(self) -> int:
+        """For work on many small files, where S3 would otherwise cost a round trip for each."""
+        return 1 if self.folder else 16
+
     def put(self, key: str, content: bytes | Path | IO[bytes]) -> None:
         with store_errors():
             self._files.put(key, content)

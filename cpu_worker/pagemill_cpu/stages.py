@@ -139,7 +139,7 @@ def _pages(files: Files, entry: Entry, table: PageTable) -> Iterator[Page | None
         except Missing:
             return None
 
-    with ThreadPoolExecutor(1 if files.store.folder else 16) as threads:
+    with ThreadPoolExecutor(files.store.parallel_requests) as threads:
         yield from threads.map(load, range(entry.total))
 
 

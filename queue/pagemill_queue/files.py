@@ -1,7 +1,9 @@
 """A document's files in the store. keys.py lists them."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 from zipfile import BadZipFile
 
@@ -104,11 +106,8 @@ class Files:
 
     def erase(self, id: str) -> None:
         self.store.delete(_manifest_key(id))
-        for marker in self.store.keys(f"documents/{id}/cached"):
-            pointer = f"cache/{marker.rpartition('/')[2]}"
-            with suppress(Missing):
-                if self.store.get(pointer).startswith(f"documents/{id}/".encode()):
-                    self.store.delete(pointer)
+        with ThreadPoolExecutor(self.store.parallel_requests) as threads:
+            list(threads.map(partial(self._uncache, id), self.store.keys(f"documents/{id}/cached")))
         self.store.delete_folder(f"documents/{id}")
         self.store.delete_folder(f"manifests/{id}")
 
@@ -119,6 +118,12 @@ class Files:
         """
         if not self.is_accepted(id):
             self.erase(id)
+
+    def _uncache(self, id: str, marker: str) -> None:
+        pointer = f"cache/{marker.rpartition('/')[2]}"
+        with suppress(Missing):
+            if self.store.get(pointer).startswith(f"documents/{id}/".encode()):
+                self.store.delete(pointer)
 
     def _page_at(self, key: str) -> PageResult:
         try:

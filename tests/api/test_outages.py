@@ -8,6 +8,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.support.api import Api, address, refusal
+from tests.support.commands import alive
 from tests.support.processes import until
 from tests.support.receiver import SECRET, run_receiver
 
@@ -61,7 +62,7 @@ def test_a_stopping_api_answers_those_who_wait_and_leaves_no_process(make_cluste
             cluster.apis[0].stop()
         assert (waiting.result().status_code, waiting.result().json()["status"]) == (202, "queued")
     assert len(family) > 2
-    until(lambda: not any(map(is_alive, family)))
+    until(lambda: not alive(family))
 
 
 def test_a_killed_api_leaves_no_process(make_cluster):
@@ -71,14 +72,7 @@ def test_a_killed_api_leaves_no_process(make_cluster):
     server, *children = cluster.apis[0].family()
     server.kill()
     assert children
-    until(lambda: not any(map(is_alive, children)))
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+    until(lambda: not alive(children))
 
 
 def test_a_webhook_is_retried_across_a_restart_of_everything(make_cluster):

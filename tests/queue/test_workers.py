@@ -67,7 +67,8 @@ def test_a_file_sent_again_costs_nothing_and_a_revised_one_only_its_changed_page
     assert cost([1, 2, 3]) == []
     assert cost([9, 1, 3]) == [9]
     assert cost([1], owner="another") == [1]
-    assert cost([1], mode="hybrid") == [1]
+    other_mode = cluster.wait(cluster.submit(cluster.pdf([1]), mode="hybrid")).id
+    assert not cluster.service.results.page(other_mode, 1).page.cached
 
     for document in cluster.service.documents.list().documents:
         cluster.service.documents.delete(document.id)

@@ -40,7 +40,10 @@ class PageImages:
         """Removes it too, so Redis holds no image of a page that is being read."""
         with redis_errors():
             # Redis 6.0 has no GETDEL, and a Redis that is full refuses a transaction.
-            data, _ = self._redis.pipeline(transaction=False).get(_key(name)).unlink(_key(name)).execute()
+            batch = self._redis.pipeline(transaction=False)
+            batch.get(_key(name))
+            batch.unlink(_key(name))
+            data, _ = batch.execute()
         return Rendering.from_bytes(data) if data else None
 
     def discard(self, *names: str) -> None:

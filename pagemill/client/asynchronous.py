@@ -8,7 +8,7 @@ import uuid
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack
+from typing import IO, Any, Self, TypedDict, Unpack
 from urllib.parse import quote
 
 from pydantic import BaseModel
@@ -22,8 +22,8 @@ from pagemill.status import DocumentList, DocumentStatus, Event, QueueStatus, Wo
 DEFAULT_SERVER = "http://127.0.0.1:8000"
 _RECONNECT_SECONDS = 0.5
 
-File = str | os.PathLike[str] | bytes
-"""A path, an `s3://` address that the service may read, or the file's content."""
+File = str | os.PathLike[str] | bytes | IO[bytes]
+"""A path, an `s3://` address that the service may read, the file's content, or an open binary file."""
 
 
 class UploadOptions(TypedDict, total=False):
@@ -67,10 +67,11 @@ class AsyncClient:
     async def submit(self, file: File, **options: Unpack[UploadOptions]) -> DocumentStatus:
         """Hand over `file` without waiting. All attempts share one idempotency key, so they make one document."""
         if unknown := options.keys() - UploadOptions.__optional_keys__:
-            raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}")
+            known = ", ".join(UploadOptions.__annotations__)
+            raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}. The options are {known}.")
         headers = {"Idempotency-Key": options.pop("idempotency_key", None) or uuid.uuid4().hex}
         with _file_field(file, options.pop("filename", None)) as form:
-            form |= {name: (None, str(value)) for name, value in options.items() if value}
+            form |= {name: (None, str(value)) for name, value in options.items() if value is not None}
             return await self._connection.call(DocumentStatus, "POST", "v1/documents", files=form, headers=headers)
 
     async def status(self, id: str) -> DocumentStatus:
@@ -174,6 +175,8 @@ def require_result(status: DocumentStatus) -> None:
 
 
 def _route(id: str) -> str:
+    if not isinstance(id, str) or not id:
+        raise TypeError("Pass a document's id, such as `client.submit(file).id`.")
     return f"v1/documents/{quote(id, safe='')}"
 
 
@@ -185,7 +188,13 @@ def _file_field(file: File, filename: str | None) -> Iterator[dict[str, Any]]:
         yield {"source": (None, file)}
     elif isinstance(file, str) and file.startswith(("http://", "https://")):
         raise BadInput("Pagemill does not fetch web addresses. Download the file, and pass its path or its bytes.")
+    elif isinstance(file, str | os.PathLike):
+        with Path(file).expanduser().open("rb") as content, _file_field(content, filename) as field:
+            yield field
+    elif isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
+        raise TypeError(f'Pass one path, bytes, or a file opened with "rb", not {type(file).__name__}.')
     else:
-        path = Path(file).expanduser()
-        with path.open("rb") as content:
-            yield {"file": ((filename or path.name).encode(errors="replace").decode(), content)}
+        name = getattr(file, "name", None)
+        filename = filename or (Path(name).name if isinstance(name, str) else "document")
+        # Each try starts from the beginning, which a pipe cannot do.
+        yield {"file": (filename.encode(errors="replace").decode(), file if file.seekable() else file.read())}

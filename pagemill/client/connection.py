@@ -3,7 +3,7 @@
 import email.utils
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import httpx
@@ -19,6 +19,7 @@ LONG_POLL_SECONDS = 25
 """Under the idle limit of common proxies."""
 
 _PASSING: dict[int, type[PagemillError]] = {429: BacklogFull, 502: Unavailable, 503: Unavailable, 504: Unavailable}
+_ALWAYS_THERE = ("/v1/documents", "/v1/queue", "/v1/workers")
 _FIRST_CONTACT_ATTEMPTS = 3
 _back_off = tenacity.wait_exponential(multiplier=0.25, max=10) + tenacity.wait_random(0, 0.25)
 
@@ -72,8 +73,9 @@ class Connection:
         except httpx.HTTPStatusError as error:
             raise self._refusal(error.response) from error
         except httpx.TransportError as error:
-            why = str(error) or type(error).__name__
-            raise Unavailable(f"Cannot reach Pagemill at {self._address}: {why}", "unreachable") from error
+            why = (str(error) or type(error).__name__).rstrip(".")
+            advice = "" if self._has_answered else " Is `pagemill serve` running, and is that its address?"
+            raise Unavailable(f"Cannot reach Pagemill at {self._address}: {why}.{advice}", "unreachable") from error
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -98,13 +100,24 @@ class Connection:
         )
         return await retrying(attempt)
 
-    def _refusal(self, response: httpx.Response) -> PagemillError:
-        try:
+    def _explain(self, response: httpx.Response) -> tuple[str, str]:
+        """The message and the code."""
+        if response.status_code == 404 and response.url.path.endswith(_ALWAYS_THERE):
+            advice = "Give the address of its dashboard, without /v1 or /docs."
+            return f"There is no Pagemill at {self._address}. {advice}", "unexpected_reply"
+        with suppress(ValueError, KeyError, TypeError):
             problem = response.json()
-            message, code = str(problem["detail"]), str(problem["code"])
-        except (ValueError, KeyError, TypeError):
-            message = f"{self._address} answered {response.status_code} {response.reason_phrase}, and not as Pagemill."
-            code = "unexpected_reply"
+            return str(problem["detail"]), str(problem["code"])
+        if response.status_code == 413:
+            return f"The file is larger than the proxy at {self._address} allows.", "too_large"
+        if response.next_request:
+            target = response.next_request.url.copy_with(userinfo=b"", query=None)
+            return f"{self._address} redirects to {target}. Give the service's final address.", "unexpected_reply"
+        status = f"{response.status_code} {response.reason_phrase}"
+        return f"{self._address} answered {status}, and not as Pagemill.", "unexpected_reply"
+
+    def _refusal(self, response: httpx.Response) -> PagemillError:
+        message, code = self._explain(response)
         if response.status_code == 401:
             message += " This client takes its key from PAGEMILL_API_KEY."
         error = _PASSING.get(response.status_code, PagemillError)(message, code)

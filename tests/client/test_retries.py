@@ -1,5 +1,6 @@
 """The client against a scripted server that is full, away, or cuts the line."""
 
+import io
 import json
 import threading
 import time
@@ -104,6 +105,46 @@ def test_a_server_that_is_not_pagemill_is_named_as_such(status):
     with server((status, "<html>", {})) as (url, _), pytest.raises(PagemillError) as caught:
         Client(url).queue()
     assert caught.value.code == "unexpected_reply"
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "advice"),
+    [
+        (problem(404, "not_found"), "unexpected_reply", "without /v1"),
+        ((301, "", {"Location": "https://mill.invalid/v1/documents"}), "unexpected_reply", "redirects to https://mill"),
+        ((413, "<html>", {}), "too_large", "larger than the proxy"),
+    ],
+)
+def test_a_wrong_path_and_a_proxys_refusals_are_explained(reply, code, advice):
+    with server(reply) as (url, _), pytest.raises(PagemillError, match=advice) as caught:
+        Client(url).submit(b"content")
+    assert caught.value.code == code
+
+
+def test_an_open_file_is_sent_whole_on_each_try_and_left_open(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(b"the content")
+    with server(HANG_UP, ok(document())) as (url, requests), (tmp_path / "a.pdf").open("rb") as file:
+        Client(url).submit(file)
+        assert not file.closed
+    assert [b'filename="a.pdf"' in request.body and b"the content" in request.body for request in requests] == [
+        True
+    ] * 2
+
+
+def test_page_zero_is_left_for_the_service_to_refuse_and_not_taken_for_every_page():
+    with server(ok(document())) as (url, requests):
+        Client(url).submit(b"content", pages=0)
+    assert b'name="pages"\r\n\r\n0' in requests[0].body
+
+
+def test_a_wrong_kind_of_argument_says_what_to_pass():
+    with server(ok(document())) as (url, _):
+        client = Client(url)
+        for file in (["a.pdf"], io.StringIO("text")):
+            with pytest.raises(TypeError, match="Pass one path"):
+                client.submit(file)
+        with pytest.raises(TypeError, match="document's id"):
+            client.result(client.submit(b"content"))
 
 
 @pytest.mark.timeout(60)

@@ -14,8 +14,8 @@ CHART_LIST = Path(__file__).parents[1] / "helm/pagemill/files/settings.txt"
 INTRODUCTION = """\
 # Settings
 
-Every setting is an environment variable. An empty one counts as unset, and times are in seconds.
-`pagemill doctor` checks the values, and points out names that are misspelt.
+Every setting is an environment variable. White space around a value is ignored, an empty one counts as unset, and times
+are in seconds. `pagemill doctor` checks the values, and both it and `serve` point out names that are misspelt.
 S3 takes the usual `AWS_*` variables.
 
 This page is written by `python docs/make_settings.py`, from the settings' docstrings.

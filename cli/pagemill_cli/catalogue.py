@@ -1,4 +1,8 @@
-"""Every `PAGEMILL_*` variable, for `doctor` and for docs/settings.md."""
+"""Every `PAGEMILL_*` variable, for `doctor`, `serve` and docs/settings.md."""
+
+import difflib
+import os
+from collections.abc import Iterator
 
 from pagemill.settings import Settings
 from pagemill.webhook_guard import WebhookSettings
@@ -33,3 +37,11 @@ def variable(field: str) -> str:
 
 def variables() -> set[str]:
     return {*CLIENT_VARIABLES, *(variable(field) for section in SECTIONS.values() for field in section.model_fields)}
+
+
+def misspelt_variables() -> Iterator[str]:
+    """A warning for each variable in the environment that looks like a setting and is none."""
+    known = variables()
+    for name in sorted(name for name in os.environ if name.startswith("PAGEMILL_") and name.upper() not in known):
+        likely = "".join(f" Did you mean {match}?" for match in difflib.get_close_matches(name, known, 1, 0.85))
+        yield f"{name} is not a setting.{likely}"

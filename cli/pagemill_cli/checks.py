@@ -1,7 +1,6 @@
 """What `doctor` looks at. A check yields findings, and a `PagemillError` that it raises is a fault."""
 
 import asyncio
-import difflib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from pagemill import Client
 from pagemill.errors import Misconfigured, PagemillError, Unavailable
 from pagemill.status import Bottleneck, WorkerStatus
 from pagemill.store import Store
-from pagemill_cli.catalogue import SECTIONS, variables
+from pagemill_cli.catalogue import SECTIONS, misspelt_variables
 from pagemill_cli.console import count
 from pagemill_cli.model_choice import choose_model
 from pagemill_cli.private_redis import find_redis_server
@@ -40,10 +39,7 @@ Findings = Iterator[Finding]
 
 
 def check_settings() -> Findings:
-    known = variables()
-    for name in sorted(name for name in os.environ if name.startswith("PAGEMILL_") and name.upper() not in known):
-        likely = "".join(f" Did you mean {match}?" for match in difflib.get_close_matches(name, known, 1, 0.85))
-        yield Finding("warning", f"{name} is not a setting.{likely}")
+    yield from (Finding("warning", warning) for warning in misspelt_variables())
     for section in SECTIONS.values():
         section.load()
     yield Finding("ok", "Every value is valid.")

@@ -12,6 +12,7 @@ import structlog
 from pagemill.errors import Misconfigured
 from pagemill.logs import configure_logs
 from pagemill_api.settings import ApiSettings
+from pagemill_cli.catalogue import misspelt_variables
 from pagemill_cli.child import Child, python_module
 from pagemill_cli.console import err
 from pagemill_cli.model_choice import choose_model
@@ -39,6 +40,8 @@ def run_service() -> None:
         servers = {child.name: child for child in (redis.child() for redis in private.values())}
         os.environ.update({setting: redis.url for setting, redis in private.items()})
         err.print(f"{choice} Data is kept in {data_dir}.")
+        for warning in misspelt_variables():
+            log.warning(warning)
         workers = cpu_children(run_dir) + (gpu_children(run_dir) if choice.runs_here else [])
 
         def redis_is_up() -> bool:

@@ -20,7 +20,7 @@ SAMPLE = ROOT / "samples/sample.pdf"
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("serve")
-    settings = {**FAKE_MODEL, "api_keys": f"tester:{KEY}", "result_cache": False, "max_attempts": 1}
+    settings = {**FAKE_MODEL, "api_keys": f"tester:{KEY}", "result_cache": False, "max_attempts": 1, "max_page": 9}
     with serving(folder, FAKE_ENGINE_DIR=folder / "engine", **settings) as serve:
         serve.wait_for(lambda: "Every worker is ready" in serve.output)
         serve.engine, serve.client = Controls(folder / "engine"), Client(serve.url, api_key=KEY)
@@ -34,6 +34,10 @@ def outputs(folder):
 
 def test_serve_says_which_mode_it_chose_and_why(service):
     assert service.output.startswith("Mode hybrid with the mineru model: PAGEMILL_ENGINE is tests.support.fake_engine")
+
+
+def test_serve_points_out_a_misspelt_setting(service):
+    assert "PAGEMILL_MAX_PAGE is not a setting. Did you mean PAGEMILL_MAX_PAGES?" in service.output
 
 
 @pytest.mark.parametrize("mode", ["fast", *(pytest.param(mode, marks=pytest.mark.slow) for mode in ("hybrid", "vlm"))])

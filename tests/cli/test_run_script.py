@@ -74,6 +74,11 @@ def test_the_gpu_extra_needs_a_gpu_with_a_recent_driver(checkout, driver, instal
     assert calls.endswith("pagemill serve\n")
 
 
+def test_parsing_on_a_service_needs_no_gpu_extra(checkout):
+    checkout.add("nvidia-smi", "echo 580.65.06")
+    assert ".[gpu]" not in checkout.run("parse", "a.pdf", PAGEMILL_SERVER="http://127.0.0.1:8000")
+
+
 def test_redis_is_installed_only_where_it_is_needed(checkout):
     (checkout.bin / "redis-server").unlink()
     checkout.add("micromamba", 'mkdir -p "$5/bin"; cp "$NOTER" "$5/bin/redis-server"')

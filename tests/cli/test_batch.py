@@ -150,6 +150,14 @@ def test_a_fault_that_is_no_files_own_ends_the_batch():
         parse("a.pdf")
 
 
+def test_a_folder_that_goes_away_while_it_is_listed_is_a_plain_error():
+    def listing():
+        yield from Path("gone").iterdir()
+
+    with pytest.raises(FileNotFoundError):
+        asyncio.run(Batch(Echo(Request()), Outputs(Folder(Path("out"))), Path("scratch"), Tally()).run(listing()))
+
+
 def test_time_left_counts_unopened_files_and_the_rate_leaves_out_earlier_runs():
     now = 0
     tally = Tally(clock=lambda: now, found=3, is_listed=True)

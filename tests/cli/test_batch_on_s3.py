@@ -66,3 +66,17 @@ def test_a_local_parse_reads_s3_and_may_write_under_the_prefix_that_it_reads(s3,
     run = pagemill(*arguments, data_dir=tmp_path, **FAKE_MODEL, **s3.env)
     assert run.returncode == 0, run.stderr
     assert markdown_markers(bucket, "in/out/") == OUTPUTS
+
+
+@pytest.mark.parametrize(
+    ("source", "variables", "message"),
+    [
+        ("s3://missing/in", {}, "There is no bucket missing."),
+        ("s3://ready/in//2026", {}, "s3://ready/in//2026 has //"),
+        ("s3://ready/in", {"AWS_SECRET_ACCESS_KEY": "wrong"}, "Access to s3://ready was refused."),
+    ],
+)
+def test_a_mistake_is_one_plain_line(s3, tmp_path, source, variables, message):
+    run = pagemill("parse", source, "-o", tmp_path, "--mode", "fast", data_dir=tmp_path, **s3.env | variables)
+    assert (run.returncode, run.stderr.count("\n")) == (1, 1)
+    assert run.stderr.startswith(f"error: {message}")

@@ -7,6 +7,9 @@ import signal
 
 import pytest
 
+from pagemill.errors import BadInput
+from pagemill_cli.batch.parser import Request
+from pagemill_cli.batch.start import run_batch
 from tests.support.commands import alive, pagemill, running
 from tests.support.pdfs import page_text, text_pdf
 from tests.support.processes import ROOT, until
@@ -86,3 +89,11 @@ def test_a_stage_past_its_deadline_fails_its_file(tmp_path):
     run = pagemill("parse", SAMPLE, "-o", tmp_path, page_timeout=0.01)
     assert run.returncode == 1
     assert "not done within 0.01 seconds" in run.stderr
+
+
+@pytest.mark.parametrize("output", ["report.md", "-", "gs://bucket/out"])
+def test_an_output_that_is_not_meant_as_a_folder_is_refused(tmp_path, monkeypatch, output):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BadInput, match="the output is a folder"):
+        run_batch([str(SAMPLE)], output, Request(), server=None, in_flight=1, force=False)
+    assert not any(tmp_path.iterdir())

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, BinaryIO, Protocol
 
 import obstore
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, PermissionDeniedError, UnauthenticatedError
 from obstore.store import S3Store
 
-from pagemill.errors import BadInput, Unavailable
+from pagemill.errors import BadInput, Misconfigured, Unavailable
 
 if TYPE_CHECKING:
     from obstore.store import ClientConfig, RetryConfig
@@ -81,6 +81,8 @@ class Bucket:
         if not self.name:
             raise BadInput(f"{address} names no bucket. Write s3://bucket/prefix.")
         self.prefix = prefix.strip("/")
+        if self.prefix and {"", ".", ".."} & set(self.prefix.split("/")):
+            raise BadInput(f"{address} has //, . or .. in it. Write s3://bucket/prefix.")
         with self._errors():
             self._store = S3Store(self.name, client_options=_CLIENT, retry_config=_RETRIES)
 
@@ -128,5 +130,11 @@ class Bucket:
     def _errors(self) -> Iterator[None]:
         try:
             yield
+        except (PermissionDeniedError, UnauthenticatedError):
+            raise Misconfigured(
+                f"Access to s3://{self.name} was refused. Check the keys in the AWS_* variables, and their rights."
+            ) from None
         except BaseError as error:
+            if "NoSuchBucket" in str(error):
+                raise Misconfigured(f"There is no bucket {self.name}. Check its name and AWS_ENDPOINT_URL.") from None
             raise Unavailable(f"Cannot use s3://{self.name}: {str(error).splitlines()[0]}") from None

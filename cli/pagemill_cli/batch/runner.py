@@ -40,7 +40,7 @@ class Batch:
                 tasks.create_task(self._list(inputs, waiting))
                 for _ in range(self.parser.at_once):
                     tasks.create_task(self._work(waiting))
-        except* PagemillError as errors:
+        except* (PagemillError, OSError) as errors:
             raise errors.exceptions[0] from None
         finally:
             await self.parser.close()

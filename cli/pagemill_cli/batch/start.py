@@ -34,6 +34,7 @@ def run_batch(
 ) -> int:
     """The command's exit status."""
     request = _checked(request)
+    output = _checked_output(output)
     inputs = Inputs(addresses, output)
     parser = _remote_parser(server, request, in_flight) if server else _local_parser(request)
     if is_s3(output):
@@ -73,6 +74,18 @@ def _checked(request: Request) -> Request:
     if request.pages:
         choose_pages(request.pages, _MORE_PAGES_THAN_ANY_FILE)
     return dataclasses.replace(request, mode=request.mode.strip().lower() or "auto")
+
+
+def _checked_output(output: str) -> str:
+    """Refuse what would be taken for a folder's name, but was not meant as one."""
+    if is_s3(output):
+        return output
+    path = Path(output).expanduser()
+    if "://" in output:
+        raise BadInput(f"{output}: the output is a folder or an s3:// prefix.")
+    if not path.is_dir() and (output == "-" or path.suffix.lower() in (".md", ".json", ".html", ".docx", ".txt")):
+        raise BadInput(f"{output}: the output is a folder, which gets <stem>/<stem>.md, its JSON and its pictures.")
+    return str(path)
 
 
 def _local_parser(request: Request) -> Parser:

@@ -11,9 +11,12 @@ from pymupdf import mupdf
 
 from pagemill.pdf.bidi import logical_text
 from pagemill.pdf.garble import UNMAPPED, is_garbled
+from pagemill.pdf.operators import name_operators
 from pagemill.pdf.spans import (
     Character,
     Span,
+    attach_accents,
+    has_accent_in_doubt,
     is_bold,
     is_math_font,
     is_mathematics,
@@ -41,7 +44,9 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     found = [line for block in text.extractDICT()["blocks"] for line in block["lines"]]
     if any(map(_needs_glyphs, found)):
         found = _with_glyphs(drawing)
-    garbled = _garbled_fonts([span for line in found for span in line["spans"]])
+    spans = [span for line in found for span in line["spans"]]
+    name_operators(spans, drawing)
+    garbled = _garbled_fonts(spans)
     buried = Trait.HIDDEN if found and _is_painted_over(drawing, sheet) else Trait(0)
     lines = [line for raw in found if (line := _line(raw, garbled, buried)) and sheet.holds(line.rect)]
     return TextLayer.model_construct(
@@ -61,9 +66,9 @@ def extract_words(page: pymupdf.Page) -> TextLayer:
 
 
 def _needs_glyphs(raw: Raw) -> bool:
-    """Whether MuPDF may have got the line's order or spaces wrong."""
+    """Whether MuPDF may have got the line's order, spaces or accents wrong."""
     is_code = all(map(is_monospaced, raw["spans"])) and any(" " in span["text"].strip() for span in raw["spans"])
-    return is_code or any(RIGHT_TO_LEFT.search(span["text"]) for span in raw["spans"])
+    return is_code or any(RIGHT_TO_LEFT.search(span["text"]) or has_accent_in_doubt(span) for span in raw["spans"])
 
 
 def _is_padding(character: Character, size: float) -> bool:
@@ -78,6 +83,7 @@ def _with_glyphs(drawing: pymupdf.DisplayList) -> list[Raw]:
     for span in (span for line in found for span in line["spans"]):
         if is_monospaced(span):
             span["chars"] = [each for each in span["chars"] if not _is_padding(each, span["size"])]
+        attach_accents(span["chars"])
         span["text"] = "".join(character["c"] for character in span["chars"])
     return found
 

@@ -62,11 +62,14 @@ _PRIVATE = re.compile("[\uf020-\uf0ff]")
 # TeX's oldest fonts paint an accent, then the letter under it.
 _ACCENTS = dict(zip("¨´ˆ˜¯˘˙˚˝ˇ¸", "\u0308\u0301\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327", strict=True))
 _LOOSE_ACCENT = re.compile(f"(?!´[st]\\b)([{''.join(_ACCENTS)}])([A-Za-zı])")
+_ACCENT_AFTER_LETTER = re.compile(f"[A-Za-zı][{''.join(_ACCENTS)}]")
+# TeX also paints the stroke of ≠ or ∉ first. Left there, it would strike out the sign before.
+_NEGATED = re.compile(r" ?\u0338 ?([=≡∼≃≅≈<>≤≥∈∋⊂⊃⊆⊇∣∥∃→↔⇒⇔])| /\s?(∈)")
 # Ligatures, Arabic letter shapes, and the radicals that some fonts give in place of Chinese characters.
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 # MuPDF infers no space after these signs.
 _CRAMPED = re.compile(r"(?<= )[←-⇿∅∈∉∩∪∧∨−≠≡≤≥≈∼⊂-⊇](?=[^\s,.;)\u0338←-⇿])(?<!−(?=\w))")
-_HAN_THEN_LATIN = re.compile("[\u3400-\u9fff][A-Za-z0-9]")
+_UNSPACED_BY_MUPDF = re.compile("[\u3400-\u9fff\u2100-\u2bff][A-Za-z0-9]")
 _UNSEEN = re.compile("[\u200b\ufeff\ud800-\udfff]|\xad(?!$)")
 
 
@@ -86,8 +89,22 @@ def normalised(text: str) -> str:
         return text.rstrip()
     text = _PRESENTATION.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", text))
     text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
+    text = _NEGATED.sub(lambda match: f" {match[1] or match[2]}\u0338", text)
     text = _CRAMPED.sub(r"\g<0> ", text.replace("\ufffd→", "↦"))
     return unicodedata.normalize("NFC", text).replace("\xad", "-").rstrip()
+
+
+def has_accent_in_doubt(span: Span) -> bool:
+    """Some programs paint an accent after its letter. Only the places of the glyphs tell whose it is."""
+    return bool(_ACCENT_AFTER_LETTER.search(span["text"]))
+
+
+def attach_accents(characters: Sequence[Character]) -> None:
+    """Make each accent that stands over the letter before it a combining one."""
+    for letter, accent in pairwise(characters):
+        middle = (accent["bbox"][0] + accent["bbox"][2]) / 2
+        if accent["c"] in _ACCENTS and letter["c"].isalpha() and letter["bbox"][0] < middle < letter["bbox"][2]:
+            letter["c"], accent["c"] = letter["c"].replace("ı", "i"), _ACCENTS[accent["c"]]
 
 
 def _shift(span: Span, main: Span) -> float:
@@ -99,11 +116,11 @@ def _shift(span: Span, main: Span) -> float:
 def joined(spans: Sequence[Span], main: Span) -> str:
     """What a level line says."""
     text = written(spans[0], main)
-    if text.isdigit() and spans[0]["size"] < 0.75 * main["size"]:
+    if text.isdigit() and spans[0]["size"] < 0.75 * main["size"] and _shift(spans[0], main) <= 0.1:
         text = text.translate(_RAISED)  # A footnote's mark, though some producers leave it on the baseline.
     for before, span in pairwise(spans):
-        # MuPDF infers no space after a Chinese character.
-        is_apart = span["origin"][0] - before["bbox"][2] > 0.22 * main["size"] and _HAN_THEN_LATIN.match(
+        # MuPDF infers no space after a Chinese character or a mathematical sign.
+        is_apart = span["origin"][0] - before["bbox"][2] > 0.22 * main["size"] and _UNSPACED_BY_MUPDF.match(
             text[-1:] + span["text"]
         )
         text += " " * bool(is_apart) + written(span, main)

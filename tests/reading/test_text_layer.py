@@ -5,6 +5,7 @@ from pagemill.blocks import WHOLE_PAGE, Link
 from pagemill.page_image import PageImage
 from pagemill.pdf.bidi import logical_text
 from pagemill.pdf.garble import is_garbled
+from pagemill.pdf.spans import normalised
 from pagemill.text_layer import TextLayer
 from tests.support import pdfs
 from tests.support.reading import split
@@ -176,3 +177,37 @@ def test_the_letters_of_an_arabic_ligature_are_not_swapped():
     places = [("خ", 30, 37), ("ا", 30, 30), ("ل", 23, 30), ("ل", 17, 23)]
     glyphs = [{"c": letter, "bbox": (left, 0, right, 10)} for letter, left, right in places]
     assert logical_text(glyphs, size=12) == "خلال"
+
+
+def test_an_accent_painted_after_its_letter_stays_on_that_letter(page_with):
+    def draw(page):
+        for x, text in ((72, "Ste"), (83.5, "´"), (88.5, "phane Rene"), (142.5, "´"), (147.5, "e")):
+            page.insert_text((x, 312), text)
+
+    assert page_with(draw).layer.passage(SECOND).text == "Stéphane Renée"
+
+
+@pytest.mark.parametrize(
+    ("painted", "meant"), [("det(A)\u0338 = 0", "det(A) ≠ 0"), ("x \u0338⊂ A", "x ⊄ A"), ("x /∈ A", "x ∉ A")]
+)
+def test_a_stroke_painted_before_its_relation_negates_it(painted, meant):
+    assert normalised(painted) == meant
+
+
+def test_the_large_operators_of_tex_are_named(page_with):
+    def draw(page):
+        page.insert_text((72, 312), "The total is")
+        page.insert_text((132, 312), "P", fontname="cour")
+        [font] = (xref for xref, *_, name, _ in page.get_fonts() if name == "cour")
+        page.parent.xref_set_key(font, "BaseFont", "/CMEX10")
+        page.parent.xref_set_key(font, "Encoding", "<</Differences[80/summationtext]>>")
+
+    assert page_with(draw).layer.passage(SECOND).text == "The total is ∑"
+
+
+def test_an_index_that_begins_a_line_is_not_raised(page_with):
+    def draw(page):
+        page.insert_text((72, 314), "0", fontsize=7)
+        page.insert_text((76, 312), " is the flow at rest")
+
+    assert page_with(draw).layer.passage(SECOND).text == "0 is the flow at rest"

@@ -11,6 +11,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SOFT_HYPHEN = "\u00ad"
 _HYPHENS = "-‐"
 _ADDRESS = re.compile(r"://|www\.|@")
+_REST_OF_ADDRESS = re.compile(r"(?!www\.)[a-z\d][\w-]*(?:/|\.\w{2})")
 # After these the hyphen is a suspended one, as in "pre- and post-war" or "Ein- und Ausgang".
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "sowie"})
 # A break after one of these is far more often in a compound than in a plain word.
@@ -42,6 +43,8 @@ def _leading_into(line: str, word: str, following: str) -> str:
     if len(word) > 1 and last in _HYPHENS:
         return line[:-1] + _hyphen(word, following)
     if len(word) > 1 and (last in "–—" or (last in "/_=" and _ADDRESS.search(word) and not following[0].isupper())):
+        return line
+    if last == "." and _ADDRESS.search(word) and _REST_OF_ADDRESS.match(following) and "@" not in following:
         return line
     return line + " "
 

@@ -13,7 +13,8 @@ _BULLET = re.compile(rf"[{_GLYPHS}]\s*(?=\S)|[-–—*·]\s+(?=\S)")
 _PLAIN_BULLET = re.compile(rf"[{_GLYPHS}]\s+\w")
 _NUMBER = re.compile(r"(0|[1-9]\d{0,8})([.)])\s+(?=\S)", re.ASCII)
 _LABEL = re.compile(
-    r"[(（\[]\w{1,4}[)）\]]|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})[.)）](?!\d)|[\d一二三四五六七八九十]{1,3}、|[①-⒇]"
+    r"[(（\[]\w{1,4}[)）\]]|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})[.)）](?!\d|[A-Za-z]\.)"
+    r"|[\d一二三四五六七八九十]{1,3}、|[①-⒇]"
 )
 _INDENT = 0.012
 """The least step to the right, as a fraction of the page's width, that nests an item."""

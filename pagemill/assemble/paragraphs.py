@@ -12,6 +12,7 @@ _SENTENCE_END = re.compile(
 )
 _ABBREVIATION = re.compile(r"\b(?:e\.\s?g|i\.\s?e|et al|cf|vs?|Figs?|Eqs?|No|Mrs?|Dr|pp?|z\.\s?B|bzw|vgl)\.$")
 _BROKEN_WORD = re.compile(r"[^\W\d]{2}[-‐\u00ad]$")
+_IN_WORDS = re.compile(r"[^\W\d]{2,},? [^\W\d]")
 _CONTENTS_LINE = re.compile(r"(?:[.·…]\s?){4}\s*\w{1,5}$")
 _LINE, _LINES = 15, 45
 """In ems: the least that a full line measures, and more than most single lines do."""
@@ -38,7 +39,7 @@ def goes_on(above: Block, below: Block, *, after_break: bool, past_float: bool, 
     if has_marker(opening) and (below.type is BlockType.LIST_ITEM or not opening[0].isdecimal()):
         return False
     if opening[0].islower():
-        far_enough = length > _LINE if after_break else past_float and length > _LINES
+        far_enough = length > _LINE if after_break else (past_float or _is_next_line(above, below)) and length > _LINES
         return far_enough or bool(_BROKEN_WORD.search(ending[-3:]))
     if not after_break or size != 1 or above.bold != below.bold or below.type is BlockType.LIST_ITEM:
         return False
@@ -49,3 +50,9 @@ def goes_on(above: Block, below: Block, *, after_break: bool, past_float: bool, 
     mid_phrase = in_words or word[-1] in ",，、.-‐\u00ad"
     prose = max(length, width_in_ems(opening)) > _LINES or (width > 0.3 and not word[0].isupper())
     return column_full and mid_phrase and prose and length > _LINE and width > 0.85 * (below.bbox[2] - below.bbox[0])
+
+
+def _is_next_line(above: Block, below: Block) -> bool:
+    """A layout model sometimes cuts a paragraph between two of its lines."""
+    in_line = abs(below.bbox[1] - above.bbox[3]) < 0.005 and abs(below.bbox[0] - above.bbox[0]) < 0.005
+    return in_line and above.font_size == below.font_size and bool(_IN_WORDS.match(below.text))

@@ -11,7 +11,8 @@ from pagemill.text_line import Line, Trait, length, mostly, row_text, rows, usua
 
 _BULLET = re.compile(r"[•◦▪●○‣⁃►▶✓➢]|■\s*\S")
 _MARKER = re.compile(
-    rf"{_BULLET.pattern}|[-–—*·∙o]\s|\(?(?:\d{{1,3}}|[A-Za-z]|[ivx]{{2,4}})[.)](?!\d)|\[\w{{1,8}}\]|（\d{{1,3}}）|[①-⑳]|\d+、"
+    rf"{_BULLET.pattern}|[-–—*·∙o]\s|\(?(?:\d{{1,3}}|[A-Za-z]|[ivx]{{2,4}})[.)](?!\d|[A-Za-z]\.)"
+    r"|\[\w{1,8}\]|（\d{1,3}）|[①-⑳]|\d+、"
 )
 _PAGE_NUMBER = re.compile(r"[-–—\s]*(?:page\s*|第\s*)?(?:\d{1,5}|[ivx]{1,6})(?:\s*(?:of|/)\s*\d{1,4})?[-–—\s页]*", re.I)
 _CAPTION = re.compile(r"(?:table|figure|fig\.|exhibit|abbildung|tabelle|[图表])\s*\d", re.I)
@@ -36,6 +37,22 @@ def refine_prose(regions: Sequence[Region], ink: Ink, height: float) -> list[Reg
             region.type = _true_type(region, [other for other in regions if other is not region], height)
         refined += _items(region, ink) if region.type in (BlockType.TEXT, BlockType.LIST_ITEM) else [region]
     return refined
+
+
+def free_captions(regions: Sequence[Region]) -> Iterator[Region]:
+    """The model may take a caption for one of its figure's labels, which would leave it out of the text."""
+    for region in regions:
+        printed = rows(region.lines) if region.type is BlockType.FIGURE and region.lines else []
+        last = printed[-3:]
+        start = next((index for index, row in enumerate(last) if _CAPTION_AND_TITLE.match(row_text(row))), len(last))
+        lines = [line for row in last[start:] for line in row]
+        rect = Rect.around(line.rect for line in lines) if lines else None
+        if rect and region.rect.y1 - rect.y1 < lines[0].size and rect.y0 - region.rect.y0 > 2 * lines[0].size:
+            labels = [line for line in region.lines if line not in lines]
+            yield Region(BlockType.FIGURE, region.rect._replace(y1=rect.y0 - 0.3 * lines[0].size), labels)
+            yield Region(BlockType.CAPTION, rect, lines)
+        else:
+            yield region
 
 
 def join_code(ordered: Sequence[Region]) -> list[Region]:
@@ -88,11 +105,21 @@ def _is_footnote(region: Region, others: Sequence[Region]) -> bool:
     above = [other for other in column if other.rect.y < region.rect.y]
     notes, size = [other for other in above if other.type is BlockType.FOOTNOTE], usual_size(region.lines)
     follows_note = any(abs(usual_size(note.lines) - size) < 0.3 for note in notes)
-    if not follows_note and not _FOOTNOTE_MARK.match(row_text(rows(region.lines)[0])):
+    opening = _opening(region)
+    # The end of a note from the column before has no mark, but the next note comes right under it.
+    is_carried_over = opening[0].islower() and any(
+        other not in above and abs(usual_size(other.lines) - size) < 0.3 and _FOOTNOTE_MARK.match(_opening(other))
+        for other in column
+    )
+    if not (follows_note or is_carried_over or _FOOTNOTE_MARK.match(opening)):
         return False
     larger = [other for other in column if usual_size(other.lines) > size + 0.5]
     is_last = all(other in above or length(other.lines) <= 20 for other in larger)
     return is_last and (follows_note or bool(larger))
+
+
+def _opening(region: Region) -> str:
+    return row_text(rows(region.lines)[0])
 
 
 def _shows_it_is_body(other: Region, note: Region) -> bool:
@@ -110,11 +137,19 @@ def _is_code(region: Region, is_typewritten: bool) -> bool:
         return False
     texts = [row_text(row) for row in rows(region.lines)]
     if not is_typewritten and mostly(Trait.MONOSPACED, region.lines, 0.6) and not mostly(Trait.HIDDEN, region.lines):
-        is_address = len(texts) == 1 and re.fullmatch(r"\S*(?:@|://)\S*", texts[0])
-        return not is_address and not (region.type is BlockType.LIST_ITEM and _MARKER.match(texts[0]))
+        return not _cites_address(region, texts) and not (
+            region.type is BlockType.LIST_ITEM and _MARKER.match(texts[0])
+        )
     if region.type is BlockType.FORMULA or mostly(Trait.MATHEMATICS, region.lines):
         return False
     return 2 * sum(bool(_CODE_ROW.search(text)) for text in texts) >= len(texts) and "。" not in texts[-1]
+
+
+def _cites_address(region: Region, texts: Sequence[str]) -> bool:
+    """Addresses are set in the type of code: alone, as a footnote, or at the end of a reference."""
+    if len(texts) == 1 and re.fullmatch(r"\S*(?:@|://|\w\.(?:com|org|net|edu|gov|io)/)\S*", texts[0]):
+        return True
+    return Trait.MONOSPACED not in rows(region.lines)[0][0].traits and "://" in "".join(texts)
 
 
 def _items(region: Region, ink: Ink) -> Iterator[Region]:

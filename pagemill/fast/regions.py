@@ -9,7 +9,7 @@ from pagemill.fast.formulas import refine_formulas
 from pagemill.fast.ink import Ink
 from pagemill.fast.layout import predict_regions
 from pagemill.fast.order import reading_order
-from pagemill.fast.prose import join_code, refine_prose
+from pagemill.fast.prose import free_captions, join_code, refine_prose
 from pagemill.fast.region import Region
 from pagemill.fast.tables.find import Words, find_tables
 from pagemill.fast.tables.rules import Rules
@@ -38,7 +38,7 @@ def find_regions(
             region.type = BlockType.TEXT
     tabled = {line for table in tables for line in table.lines}
     others = refine_formulas(_share_out([line for line in lines if line not in tabled], predicted), em)
-    regions = with_figures([*tables, *others, *unread], ink, em)
+    regions = list(free_captions(with_figures([*tables, *others, *unread], ink, em)))
     backwards = mostly(Trait.VERTICAL, lines) or is_right_to_left(lines)
     return join_code(reading_order(refine_prose(regions, textless, page.page.height), right_to_left=backwards))
 

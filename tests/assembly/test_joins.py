@@ -162,3 +162,15 @@ def test_small_print_that_was_taken_for_text_does_not_cut_a_paragraph():
 def test_a_list_of_references_in_small_print_is_not_made_footnotes():
     result = document([head(BODY), heading("References"), foot("1 Miller, A. Grain.", size=8)])
     assert result.pages[0].blocks[2].type == "text"
+
+
+@pytest.mark.parametrize(("top", "gap"), [(0.35, " "), (0.37, "\n\n")], ids=["next line", "set apart"])
+def test_a_sentence_that_the_layout_cut_between_two_lines_is_joined(top, gap):
+    start, end = BODY.rstrip("."), "except in the great frost."
+    assert markdown(document([block(start, top=0.3, height=0.05), block(end, top=top)])) == f"{start}{gap}{end}\n"
+
+
+def test_an_abbreviation_at_the_top_of_a_page_is_no_list_marker():
+    start, end = f"{BODY[:-1]} until 5", "p.m. on the day of the flood."
+    pages = [block(start, top=0.5, height=0.4)], [block(end, top=0.1), block(BODY)]
+    assert f"{start} {end}" in markdown(document(*pages))

@@ -14,6 +14,11 @@ from pagemill.text import join_lines, width_in_ems
 
 _LONGEST = 125
 """In ems."""
+_ALWAYS_A_HEADING = re.compile(
+    r"(?=[A-Z])(?i:abstract|introduction|conclusions?|references|acknowledge?ments?)|摘\s*要|引\s*言|参考文献"
+)
+_CUT_SHORT = re.compile(r"\s(?:of|and|from|for|the|with)$", re.IGNORECASE)
+
 _Look = tuple[tuple[Scheme, int] | None, float | None, bool]
 """A kind of number, a size and a weight."""
 
@@ -66,6 +71,8 @@ def _is_heading(block: Block, body: float | None, looks: set[_Look]) -> bool:
     if block.type is BlockType.HEADING:
         plain = is_exact(block) and not (block.bold or number or text.isupper())
         return not (plain and (size < 0.8 or (size == 1 and re.search(r"=|[,;:，；：。]$", text))))
+    if block.type is BlockType.TEXT and _ALWAYS_A_HEADING.fullmatch(text):
+        return True
     # The reader missed it, so it has to be short and stand out. One that ends in a number is a line of the contents.
     if width_in_ems(text) > 50 or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title if number else text):
         return False
@@ -87,5 +94,7 @@ def _completes(first: Block, second: Block, page: Page) -> bool:
     if (number := read_number(first.text)) and not number.title:
         return True
     gap = (second.bbox[1] - first.bbox[3]) * page.height
+    if _CUT_SHORT.search(first.text) and size_ratio(second, first.font_size) == 1:
+        return abs(gap) < 1.5 * type_size(first, page)
     alike = is_exact(first) and first.font_size == second.font_size and first.bold == second.bold
     return alike and width_in_ems(first.text) > 12 and abs(gap) < 0.5 * type_size(first, page)

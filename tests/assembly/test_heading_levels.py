@@ -132,3 +132,16 @@ def test_a_short_line_in_large_bold_type_is_a_heading_whatever_the_reader_said()
 def test_numbered_steps_lie_inside_larger_unnumbered_chapters():
     sizes = {"Grain": 16, "1. Clean": 12, "2. Dry": 12, "Flour": 16, "1. Grind": 12}
     assert levels(*(heading(text, size) for text, size in sizes.items())) == [1, 2, 2, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["INTRODUCTION", "Abstract", "摘 要"])
+def test_the_name_of_a_main_section_standing_alone_is_a_heading(name):
+    assert markdown(document([block(name, top=0.25), body()])).startswith(f"# {name}\n")
+
+
+def test_a_scanned_title_that_breaks_in_mid_phrase_is_one_heading():
+    first, second = (
+        heading("THE WORKING OF", 10.3, top=0.13, source="ocr"),
+        heading("THE MILL", 11.4, top=0.156, source="ocr"),
+    )
+    assert markdown(document([first, second, body()])).startswith("# THE WORKING OF THE MILL\n")

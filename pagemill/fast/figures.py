@@ -27,6 +27,9 @@ def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]
             # A frame or a shaded box around text has no ink but its straight edges.
             if is_large and drawn.share(patch) > 0.002 and not _covers(patch, fixed) and not _is_soil(patch, ink):
                 figures.append(patch_region)
+    unread = _unread_lines(drawn.without(figure.rect.grown(em, em) for figure in figures), em)
+    figures += [Region(BlockType.FIGURE, rect) for rect in unread if not _covers(rect, fixed)]
+
     merged: list[Region] = []
     for figure in sorted(figures, key=lambda region: -region.rect.area):
         if not any(_merge(larger, figure, fixed, em) for larger in merged):
@@ -42,6 +45,16 @@ def is_drawing(table: Region, textless: Ink) -> bool:
     """Whether what looked like a table, such as a chart on a grid, has more drawn in it than written."""
     written = sum(line.rect.area for line in table.lines) / table.rect.area
     return written < 0.1 and textless.without_rules().share(table.rect) > 0.3 * written
+
+
+def _unread_lines(drawn: Ink, em: float) -> list[Rect]:
+    """Lines of the body that no text accounts for, such as a formula that an old OCR layer skipped."""
+    body = drawn.sheet.grown(0, -0.1 * drawn.sheet.height)
+    return [
+        patch
+        for patch in drawn.patches(reach=25)
+        if body.holds(patch) and patch.width > 4 * em and 0.7 * em < patch.height < 2 * em and drawn.share(patch) > 0.08
+    ]
 
 
 def _is_soil(patch: Rect, ink: Ink) -> bool:

@@ -107,7 +107,7 @@ def _is_footnote(region: Region, others: Sequence[Region]) -> bool:
     follows_note = any(abs(usual_size(note.lines) - size) < 0.3 for note in notes)
     opening = _opening(region)
     # The end of a note from the column before has no mark, but the next note comes right under it.
-    is_carried_over = opening[0].islower() and any(
+    is_carried_over = opening[:1].islower() and any(
         other not in above and abs(usual_size(other.lines) - size) < 0.3 and _FOOTNOTE_MARK.match(_opening(other))
         for other in column
     )

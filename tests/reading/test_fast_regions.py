@@ -4,12 +4,13 @@ import pytest
 from PIL import Image
 
 from pagemill.blocks import BlockType
+from pagemill.fast.figures import with_figures
 from pagemill.fast.ink import Ink
 from pagemill.fast.prose import free_captions, refine_prose
 from pagemill.fast.region import Region
 from pagemill.rect import Rect
 from pagemill.text_line import Line, Trait
-from tests.support.pdfs import PROSE
+from tests.support.pdfs import PROSE, picture_of
 
 
 def region(kind, top, *texts, size=10, monospaced=()):
@@ -56,3 +57,9 @@ def test_a_caption_that_was_taken_for_a_label_is_set_free():
     assert [line.text for line in picture.lines] == ["(a) Wheel"]
     assert (caption.type, caption.lines[0].text) == ("caption", "Figure 2: The parts of the mill")
     assert picture.rect.y1 < caption.rect.y0
+
+
+def test_a_line_that_nothing_has_read_is_kept_as_a_picture():
+    ink = Ink.of(picture_of("x = f(x, w) + h(x) + 20", size=(595, 300)), 595)
+    [figure] = with_figures([], ink, em=11)
+    assert figure.rect.width > 90

@@ -35,11 +35,6 @@ class Cell:
 Row = tuple[Cell, ...]
 
 
-def table_html(rows: list[list[str]]) -> str:
-    """The HTML of a table that has no spans."""
-    return write_table([tuple(Cell(_tidy(text)) for text in row) for row in rows])
-
-
 def clean_table(html: str) -> str:
     """Any table HTML as `table`, `tr`, `th`, `td` and `br` alone, with no attributes but the spans."""
     return write_table(read_table(html))

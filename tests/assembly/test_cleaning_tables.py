@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagemill.tables import clean_table, read_table, table_html
+from pagemill.tables import clean_table, read_table
+from tests.support.blocks import table_html
 
 
 def texts(html):

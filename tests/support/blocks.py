@@ -11,7 +11,7 @@ from pagemill.blocks import Block, Notice, Page
 from pagemill.export import Format, export
 from pagemill.options import Options
 from pagemill.source_info import Bookmark, SourceInfo
-from pagemill.tables import table_html
+from pagemill.tables import Cell, write_table
 
 BODY = "The mill stands where the river narrows, and its wheel has turned for three hundred years without a rest."
 LEFT, RIGHT = (0.1, 0.48), (0.52, 0.9)
@@ -28,6 +28,10 @@ def body():
 
 def heading(text, size=14, **fields):
     return block(text, "heading", size=size, **fields)
+
+
+def table_html(rows):
+    return write_table([tuple(map(Cell, row)) for row in rows])
 
 
 def table(rows, *, top=0.1, height=0.8, **fields):

@@ -89,6 +89,9 @@ def test_every_view_fits_a_phone_and_follows_the_theme(tab, cluster, tmp_path):
         expect(tab.locator(last).first).to_be_visible()
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, view
 
+    tab.goto("#/")
+    expect(tab.get_by_role("region", name="GPU load").locator("b")).to_be_in_viewport()
+
     light = tab.evaluate("getComputedStyle(document.body).backgroundColor")
     tab.emulate_media(color_scheme="dark")
     expect(tab.locator("body")).not_to_have_css("background-color", light)

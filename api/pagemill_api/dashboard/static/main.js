@@ -48,7 +48,7 @@ function Shell({ session, onKeyRefused }) {
     <main ref=${main} tabindex="-1" class=${error && "disconnected"}>
       ${
         error &&
-        html`<${Notice} tone="bad" title="Disconnected">
+        html`<${Notice} tone="bad" title="Disconnected.">
         ${error.message} This page keeps trying; what it shows may be out of date.
       <//>`
       }

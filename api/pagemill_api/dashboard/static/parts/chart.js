@@ -3,7 +3,9 @@
 import { clock } from "../lib/format.js";
 import { html, useEffect, useRef, useState } from "../lib/view.js";
 
-const HEIGHT = 132;
+/** Between ticks. uPlot's own steps would give half a page, or the same minute twice. */
+const VALUE_STEPS = Array.from({ length: 10 }, (_, power) => [1, 2, 5].map((step) => (step * 10 ** power) / 10)).flat();
+const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60].map((minutes) => minutes * 60);
 const DARK = matchMedia("(prefers-color-scheme: dark)");
 
 /** `lines` maps a sample's field to its label. The axis reaches `top` at least, so that an idle hour lies flat. */
@@ -15,7 +17,7 @@ export function Chart({ title, samples, lines, format, tick = format, top }) {
   const times = samples.map((sample) => Date.parse(sample.time) / 1000);
 
   useEffect(() => {
-    const size = () => ({ width: holder.current.clientWidth, height: HEIGHT });
+    const size = () => ({ width: holder.current.clientWidth, height: holder.current.clientHeight });
     const hooks = { setCursor: [(chart) => setPointed(chart.cursor.idx)] };
     plot.current = new uPlot({ ...size(), ...options(fields, tick, top), hooks }, [[]], holder.current);
     const resizes = new ResizeObserver(() => holder.current && plot.current.setSize(size()));
@@ -65,11 +67,19 @@ function options(fields, tick, top) {
     cursor: { y: false, drag: { x: false }, sync: { key: "overview" } },
     scales: { y: { range: (_chart, _least, most) => [0, most > top ? most * 1.1 : top] } },
     axes: [
-      { ...axis, size: 24, space: 48, grid: { show: false }, values: (_, times) => times.map((time) => clock(time)) },
+      {
+        ...axis,
+        size: 24,
+        space: 48,
+        incrs: TIME_STEPS,
+        grid: { show: false },
+        values: (_, times) => times.map((time) => clock(time)),
+      },
       {
         ...axis,
         size: 46,
         space: 22,
+        incrs: VALUE_STEPS,
         grid: { stroke: colour("--rule"), width: 1 },
         values: (_, values) => values.map((value) => (value ? tick(value) : "0")),
       },

@@ -19,8 +19,8 @@ const VERDICTS = {
   runaway_answers: ["warn", "Runaway answers"],
   no_worker: ["bad", "No worker"],
 };
-/** Ten minutes. */
-const FEWEST_SAMPLES = 60;
+/** Five minutes. */
+const FEWEST_SAMPLES = 30;
 
 export function Overview({ queue, session, transfers }) {
   const history = usePoll("v1/queue/history", 10).data;
@@ -94,7 +94,7 @@ function Figures({ queue, samples, workers }) {
       <${Figure} title="Backlog" value=${count(backlog)} aside=${backlog ? `pages, ${drain}` : "pages"}
         samples=${samples} lines=${{ backlog: "" }} format=${count} tick=${compact} top=${10} />
       <${Figure} title="Page latency" value=${duration(latency_p50)}
-        aside=${latency_p50 == null ? "no recent pages" : `p50, and ${duration(latency_p99)} p99`}
+        aside=${latency_p50 == null ? "no recent pages" : `p50 · ${duration(latency_p99)} p99`}
         samples=${samples} lines=${{ latency_p50: "p50", latency_p99: "p99" }}
         format=${duration} tick=${(seconds) => `${rate(seconds)} s`} top=${1} />
       <${Figure} title="GPU load" value=${percent(gpu_busy)} aside=${describeGpus(workers)}
@@ -117,5 +117,5 @@ function describeGpus(workers) {
   const replicas = workers.filter((worker) => worker.stages.includes("read"));
   const gpus = new Set(replicas.map((worker) => worker.engine?.gpu_id).filter(Boolean));
   if (gpus.size) return `${plural(gpus.size, "GPU")}, ${plural(replicas.length, "replica")}`;
-  return replicas.length ? "not reported by the engine" : "no GPU worker";
+  return replicas.length ? "not reported" : "no GPU worker";
 }

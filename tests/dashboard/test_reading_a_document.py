@@ -86,6 +86,8 @@ def test_a_formula_is_typeset(tab, cluster):
     cluster.engine.set(r"The wheel gives \(\frac{P}{2}\) in summer.", 1)
     tab.goto(f"#/documents/{cluster.submit(cluster.pdf(1), owner='alice')}")
     expect(text(tab).locator("math mfrac")).to_have_text("P2")
+    # With no font for mathematics on the machine, the browser would leave out root signs.
+    assert tab.evaluate("document.fonts.ready.then(fonts => [...fonts].map(font => font.status))") == ["loaded"]
 
 
 def test_an_office_file_shows_its_text_with_no_picture(tab, tmp_path):

@@ -1,4 +1,5 @@
 import re
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -78,6 +79,17 @@ def test_losing_the_service_is_said_and_the_page_recovers_by_itself(tab, cluster
     tab.context.set_offline(False)
     expect(tab.get_by_role("link", name=path.name)).to_be_visible()
     expect(tab.get_by_role("alert")).to_have_count(0)
+
+
+def test_workers_are_not_called_silent_when_it_is_the_page_that_lost_touch(tab):
+    tab.goto("#/workers")
+    worker = tab.get_by_role("region", name="CPU workers").get_by_role("article")
+    expect(worker.locator(".badge")).to_have_text("ready")
+    tab.context.set_offline(True)
+    expect(tab.get_by_role("alert")).to_contain_text("Pagemill does not answer")
+    tab.clock.set_fixed_time(datetime.now() + timedelta(days=3))
+    expect(worker).to_contain_text("3 days")
+    assert worker.locator(".badge").inner_text() == "ready"
 
 
 def test_with_no_keys_prefix_or_workers_it_opens_at_once_and_says_what_to_start(browser, make_cluster):

@@ -1,5 +1,6 @@
 // Each worker's health and load.
 
+import { getJson } from "../lib/api.js";
 import { count, duration, percent, secondsSince } from "../lib/format.js";
 import { usePoll } from "../lib/poll.js";
 import { useTitle } from "../lib/route.js";
@@ -15,19 +16,19 @@ const NO_MODEL =
 const NO_CPU_WORKER = "Start one with `pagemill worker cpu`. Every document needs one, whatever its mode.";
 
 export function Workers({ session }) {
-  const { data, error } = usePoll("v1/workers", 2);
+  const { data: workers, error } = usePoll("v1/workers", 2, getWorkers);
   useTitle("Workers");
-  if (!data) return html`<${Pending} error=${error} />`;
+  if (!workers) return html`<${Pending} error=${error} />`;
   const onGpu = (worker) => worker.stages.includes("read");
   return html`
     <h1>Workers</h1>
-    <${Pool} name="GPU" workers=${data.workers.filter(onGpu)} advice=${session.model ? NO_GPU_WORKER : NO_MODEL} />
-    <${Pool} name="CPU" workers=${data.workers.filter((worker) => !onGpu(worker))} advice=${NO_CPU_WORKER} />
+    <${Pool} name="GPU" workers=${workers.filter(onGpu)} advice=${session.model ? NO_GPU_WORKER : NO_MODEL} />
+    <${Pool} name="CPU" workers=${workers.filter((worker) => !onGpu(worker))} advice=${NO_CPU_WORKER} />
   `;
 }
 
 function Pool({ name, workers, advice }) {
-  const ready = workers.filter((worker) => healthOf(worker).health === "ready").length;
+  const ready = workers.filter((worker) => worker.health === "ready").length;
   return html`
     <section class="pool" aria-label="${name} workers">
       <h2>${name} workers <span class="muted">${workers.length > 0 && `${ready} of ${workers.length} ready`}</span></h2>
@@ -42,18 +43,23 @@ function Pool({ name, workers, advice }) {
   `;
 }
 
-function healthOf(worker) {
+/** Silence is judged as the reply arrives. Later it would be this page's own, when it is offline or hidden. */
+async function getWorkers(path, options) {
+  return (await getJson(path, options)).workers.map(markIfSilent);
+}
+
+function markIfSilent(worker) {
   const silence = secondsSince(worker.seen_at);
   if (silence < SILENT_SECONDS) return worker;
   return {
+    ...worker,
     health: "silent",
     reason: `No heartbeat for ${duration(silence)}. If none comes, its pages move to others.`,
   };
 }
 
 function Worker({ worker }) {
-  const { engine, in_flight, capacity } = worker;
-  const { health, reason } = healthOf(worker);
+  const { engine, in_flight, capacity, health, reason } = worker;
   const kind = worker.model ? [engine?.gpu, worker.model].filter(Boolean) : worker.stages;
   return html`
     <article class="card worker">

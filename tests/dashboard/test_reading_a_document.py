@@ -66,7 +66,7 @@ def test_boxes_lie_on_their_blocks_and_are_linked_to_them(tab):
     set_options(tab, "fast")
     choose(tab, ROOT / "samples/sample.pdf")
     expect(text(tab).get_by_role("cell", name="440")).to_be_visible()
-    expect(text(tab).get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
+    expect(text(tab).locator("img")).not_to_have_js_property("naturalWidth", 0)
     expect(tab.get_by_label("Stage times and costs")).to_contain_text(re.compile(r"Layout[\d.]+ m?s"))
 
     box, block = (tab.locator(f".{kind}[data-type=table]") for kind in ("box", "block"))

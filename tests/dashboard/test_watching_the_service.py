@@ -1,5 +1,5 @@
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -87,7 +87,7 @@ def test_workers_are_not_called_silent_when_it_is_the_page_that_lost_touch(tab):
     expect(worker.locator(".badge")).to_have_text("ready")
     tab.context.set_offline(True)
     expect(tab.get_by_role("alert")).to_contain_text("Pagemill does not answer")
-    tab.clock.set_fixed_time(datetime.now() + timedelta(days=3))
+    tab.clock.set_fixed_time(datetime.now(UTC) + timedelta(days=3))
     expect(worker).to_contain_text("3 days")
     assert worker.locator(".badge").inner_text() == "ready"
 

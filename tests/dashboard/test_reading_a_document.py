@@ -66,7 +66,7 @@ def test_boxes_lie_on_their_blocks_and_are_linked_to_them(tab):
     set_options(tab, "fast")
     choose(tab, ROOT / "samples/sample.pdf")
     expect(text(tab).get_by_role("cell", name="440")).to_be_visible()
-    expect(text(tab).get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
+    expect(text(tab).locator("img")).not_to_have_js_property("naturalWidth", 0)
     expect(tab.get_by_label("Stage times and costs")).to_contain_text(re.compile(r"Layout[\d.]+ m?s"))
 
     box, block = (tab.locator(f".{kind}[data-type=table]") for kind in ("box", "block"))
@@ -86,6 +86,8 @@ def test_a_formula_is_typeset(tab, cluster):
     cluster.engine.set(r"The wheel gives \(\frac{P}{2}\) in summer.", 1)
     tab.goto(f"#/documents/{cluster.submit(cluster.pdf(1), owner='alice')}")
     expect(text(tab).locator("math mfrac")).to_have_text("P2")
+    # With no font for mathematics on the machine, the browser would leave out root signs.
+    assert tab.evaluate("document.fonts.ready.then(fonts => [...fonts].map(font => font.status))") == ["loaded"]
 
 
 def test_an_office_file_shows_its_text_with_no_picture(tab, tmp_path):

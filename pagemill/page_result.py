@@ -1,5 +1,6 @@
 """A page that has been read, with its pictures, and the one file that holds both."""
 
+import base64
 import io
 import re
 import zipfile
@@ -26,6 +27,14 @@ def page_of_image(name: str) -> int | None:
     """The page whose result holds the picture `name`; None if we give no such names."""
     match = _IMAGE_NAME.fullmatch(name)
     return int(match[1]) if match else None
+
+
+def image_media_type(name: str) -> str:
+    return f"image/{name.rpartition('.')[2].replace('jpg', 'jpeg')}"
+
+
+def image_data_url(name: str, image: bytes) -> str:
+    return f"data:{image_media_type(name)};base64,{base64.b64encode(image).decode()}"
 
 
 def crop(image: "Image", bbox: Box) -> "Image":

@@ -1,10 +1,14 @@
 """Fixtures that any test may use."""
 
 import itertools
+import signal
 
 import pytest
 
 import pagemill  # noqa: F401 - switches off the libraries' telemetry before a test can import one
+
+# A shell's background job ignores Ctrl-C and passes that on, but tests send it to the commands that they start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

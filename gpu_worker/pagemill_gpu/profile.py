@@ -32,8 +32,12 @@ class Profile(Value):
             return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
         except (FileNotFoundError, NotADirectoryError):
             return None
-        except (ValidationError, UnicodeError) as error:
-            raise Misconfigured(f"{path} is not a profile. Delete it, or run `pagemill tune` again.") from error
+        except UnicodeError:
+            fault = "it is not UTF-8"
+        except ValidationError as error:
+            first = error.errors()[0]
+            fault = ": ".join([*map(str, first["loc"][-1:]), first["msg"]])
+        raise Misconfigured(f"{path} is not a profile ({fault}). Mend or delete it, or run `pagemill tune` again.")
 
     def write(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

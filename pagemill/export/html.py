@@ -1,6 +1,5 @@
 """One HTML file that needs no other, and runs no script."""
 
-import base64
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
@@ -8,6 +7,7 @@ from pagemill.assemble.flow import Element, PageStart, Part
 from pagemill.assemble.lists import read_item
 from pagemill.blocks import BlockType, Page
 from pagemill.export.inline import Span, cell_spans, printable, spans_of
+from pagemill.page_result import image_data_url
 from pagemill.tables import cell_html, write_table
 
 _HEAD = """<!doctype html>
@@ -45,13 +45,8 @@ def html(
     flow: Iterable[PageStart | Element], title: str, images: Callable[[str], bytes], *, page_markers: bool
 ) -> Iterator[str]:
     """The file, a piece at a time."""
-
-    def data_url(name: str) -> str:
-        kind = name.rpartition(".")[2].replace("jpg", "jpeg")
-        return f"data:image/{kind};base64,{base64.b64encode(images(name)).decode()}"
-
     yield f"{_HEAD}<title>{escape(printable(title))}</title>\n</head>\n<body>\n"
-    yield from _body(flow, data_url, page_markers=page_markers)
+    yield from _body(flow, lambda name: image_data_url(name, images(name)), page_markers=page_markers)
     yield "</body>\n</html>\n"
 
 

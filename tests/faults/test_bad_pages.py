@@ -62,7 +62,7 @@ def test_a_bad_page_alone_fails_and_retry_redoes_only_it(make_cluster, undisturb
 
     cluster.engine.clear(7)
     before = len(cluster.engine.requests("began"))
-    cluster.service.documents.retry(id)
+    assert cluster.service.documents.retry(id).warnings == ()
     assert content(cluster, id) == undisturbed
     assert [request.marker for request in cluster.engine.requests("began")[before:]] == [7]
     assert cluster.document(id).warnings == ()

@@ -39,9 +39,13 @@ def test_a_profile_replaces_defaults_but_not_what_the_operator_set(tmp_path, mon
     assert GpuSettings(model="markdown").replicas is None
 
 
-def test_a_spoilt_profile_is_named(tmp_path):
-    (tmp_path / "profile-mineru.json").write_text("{")
-    with pytest.raises(Misconfigured, match=r"profile-mineru\.json is not a profile"):
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [(b"{", "Invalid JSON"), (b"\xff\xfe{", "UTF-8"), (b'{"gpu": null, "pages_per_second": "x"}', "pages_per_second")],
+)
+def test_a_spoilt_profile_is_named_with_its_fault(content, fault, tmp_path):
+    (tmp_path / "profile-mineru.json").write_bytes(content)
+    with pytest.raises(Misconfigured, match=rf"profile-mineru\.json is not a profile \(.*{fault}"):
         GpuSettings(data_dir=tmp_path)
 
 

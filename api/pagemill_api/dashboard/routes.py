@@ -1,7 +1,5 @@
 """The page, its files, and the two things it needs that the public API does not give."""
 
-import base64
-import mimetypes
 from pathlib import Path
 from string import Template
 
@@ -13,6 +11,7 @@ from starlette.types import Scope
 from pagemill.blocks import Page, Value
 from pagemill.export import page_html
 from pagemill.modes import ModelName
+from pagemill.page_result import image_data_url
 from pagemill.version import __version__
 from pagemill_api.access import CallerDep, DocumentDep
 from pagemill_api.context import ContextDep
@@ -86,9 +85,6 @@ async def get_session(caller: CallerDep, context: ContextDep) -> Session:
 @_router.get("/dashboard/documents/{id}/pages/{number}")
 def get_rendered_page(document: DocumentDep, number: PageNumber, context: ContextDep) -> RenderedPage:
     result = context.service.results.page(document.id, number)
-
-    def data_url(name: str) -> str:
-        """An <img> cannot send the key, so pictures travel with the page."""
-        return f"data:{mimetypes.guess_type(name)[0]};base64,{base64.b64encode(result.images[name]).decode()}"
-
-    return RenderedPage(page=result.page, html=page_html(result.page, data_url))
+    # An <img> cannot send the key, so pictures travel with the page.
+    html = page_html(result.page, lambda name: image_data_url(name, result.images[name]))
+    return RenderedPage(page=result.page, html=html)

@@ -1,11 +1,9 @@
 """A finished document with its pictures, as the export subprocesses read it."""
 
-import base64
 import json
-import mimetypes
 from functools import lru_cache
 
-from pagemill.page_result import page_of_image
+from pagemill.page_result import image_data_url, page_of_image
 from pagemill_queue.service import Service
 
 
@@ -23,9 +21,7 @@ class Parsed:
         return self._page(page_of_image(name)).images[name]
 
     def image_uri(self, name: str) -> str:
-        # Python 3.11 knows every kind of picture that we keep but WebP.
-        media_type = mimetypes.guess_type(name)[0] or "image/webp"
-        return f"data:{media_type};base64,{base64.b64encode(self.image(name)).decode()}"
+        return image_data_url(name, self.image(name))
 
 
 def to_json(value: object) -> str:

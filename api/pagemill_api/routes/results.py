@@ -1,6 +1,5 @@
 """Fetch what was read: the whole document, one page, or a picture."""
 
-import mimetypes
 import re
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -12,6 +11,7 @@ from structlog.contextvars import bind_contextvars
 
 from pagemill.blocks import Page, Value
 from pagemill.export.formats import Format, file_stem
+from pagemill.page_result import image_media_type
 from pagemill.status import PageState
 from pagemill_api.access import DocumentDep
 from pagemill_api.context import ContextDep
@@ -101,8 +101,7 @@ async def get_page_image(
 def get_image(document: DocumentDep, name: str, context: ContextDep) -> Response:
     """A figure, by the name in its block's `image`."""
     image = context.service.results.image(document.id, name)
-    media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
-    return Response(image, media_type=media_type, headers={**_INERT, **_UNCHANGING})
+    return Response(image, media_type=image_media_type(name), headers={**_INERT, **_UNCHANGING})
 
 
 def _disposition(filename: str, format: Format) -> str:

@@ -26,7 +26,7 @@ async def read_page(page: PageImage, mode: Mode, model: Model, engine: Engine, o
     async def read_region(region: Region, request: Request[Blocks] | Block) -> Blocks:
         if isinstance(request, Block):
             return [request]
-        read = await guard.ask(request, slow_to_parse=region.block is _WHOLE_PAGE)
+        read = await guard.ask(request)
         return await stand_in(page, region.block, read.reason, ocr) if isinstance(read, Rejected) else read
 
     started = time.perf_counter()
@@ -51,12 +51,13 @@ async def _find_layout(page: PageImage, mode: Mode, model: Model, guard: Guard) 
     if isinstance(model, TwoPassModel):
         return await guard.ask(await asyncio.to_thread(model.layout, page.image), slow_to_parse=True)
     if mode is Mode.HYBRID and page.page.blocks:
-        return _given_layout(page, model)
-    return Layout([Region(_WHOLE_PAGE, partial(model.read_page, page.image))], _chain)
+        return _layout_of(page.page.blocks, page, model)
+    read = await guard.ask(model.read_page(page.image), slow_to_parse=True)
+    return read if isinstance(read, Rejected) else _layout_of(read, page, model)
 
 
-def _given_layout(page: PageImage, model: OnePassModel) -> Layout:
-    """The layout that split attached, for a model that finds none."""
+def _layout_of(blocks: Sequence[Block], page: PageImage, model: OnePassModel) -> Layout:
+    """The blocks are split's, all unread, or the model's own, among which it may have left a table unread."""
 
     def request(block: Block) -> Request[Blocks]:
         # What the text layer has there, sound or not, says how much an answer should hold.
@@ -64,16 +65,15 @@ def _given_layout(page: PageImage, model: OnePassModel) -> Layout:
         hints = {"text": passage.text, "font_size": passage.font_size, "bold": passage.bold} if passage else {}
         return model.read_block(page.image, block.model_copy(update=hints))
 
-    return Layout([Region(block, partial(request, block)) for block in page.page.blocks], _chain)
+    return Layout([Region(block, partial(request, block)) for block in blocks], _chain)
 
 
 def _plan(page: PageImage, mode: Mode, region: Region) -> Request[Blocks] | Block:
     """The block as it is to be kept, where it needs no model; otherwise what to ask."""
     block = region.block
-    if block.type is BlockType.FIGURE:
+    if block.text or block.type is BlockType.FIGURE:
         return block
-    is_prose = block is not _WHOLE_PAGE and block.type not in _NEVER_PROSE
-    if mode is Mode.HYBRID and is_prose and page.layer.is_sound(block.bbox, page.image):
+    if mode is Mode.HYBRID and block.type not in _NEVER_PROSE and page.layer.is_sound(block.bbox, page.image):
         passage = page.layer.passage(block.bbox, keep_lines=block.type is BlockType.CODE)
         if passage is not None:
             return block.model_copy(update={**dict(passage), "source": BlockSource.TEXT_LAYER})

@@ -79,3 +79,19 @@ async def test_an_answer_that_leaves_out_much_of_its_crop_is_not_kept(page):
     result = await read(page, "E")
     assert result.degraded
     assert "everywhere" in result.blocks[-1].text
+
+
+@pytest.mark.parametrize(
+    ("second_answer", "source", "degraded"), [("<fcel>Wheat<fcel>12<nl>", "model", False), ("", "text_layer", True)]
+)
+async def test_a_table_left_empty_on_the_whole_page_is_asked_for_again(page, second_answer, source, degraded):
+    table = "<otsl><loc_40><loc_115><loc_460><loc_195>{}</otsl>"
+    answers = {
+        "Convert this page to docling.": f"<doctag><text>{BOX}{PROSE}</text>{table.format('')}</doctag>",
+        "Convert table to OTSL.": table.format(second_answer),
+    }
+    reader = reader_with(ScriptedEngine(answers.get), model="granite-docling")
+    result = (await reader.read(page, Options(mode="vlm", model="granite-docling"))).page
+    assert result.blocks[0].text == PROSE
+    assert "Wheat" in result.blocks[-1].text
+    assert (result.blocks[-1].source, result.degraded) == (source, degraded)

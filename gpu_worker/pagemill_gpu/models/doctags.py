@@ -62,8 +62,8 @@ def _blocks(item: Any, bbox: Box) -> Iterator[Block]:
     if item.label in ("picture", "chart"):
         yield Block(type=BlockType.FIGURE, bbox=bbox, source=BlockSource.PICTURE)
     elif hasattr(item, "data"):
-        if item.data.table_cells:
-            yield read(BlockType.TABLE, _table(item.data))
+        unread = Block(type=BlockType.TABLE, bbox=bbox, source=BlockSource.PICTURE)
+        yield read(BlockType.TABLE, _table(item.data)) if item.data.table_cells else unread
     elif hasattr(item, "graph"):
         yield read(BlockType.TEXT, "\n".join(cell.text for cell in item.graph.cells))
     elif item.text:

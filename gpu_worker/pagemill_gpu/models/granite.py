@@ -56,7 +56,7 @@ def _on_whole_tiles(part: Image.Image, scale: float) -> Image.Image:
 
 
 def _parse_table(block: Block, answer: str) -> Blocks:
-    tables = [found for found in parse_doctags(answer) if found.type is BlockType.TABLE]
+    tables = [found for found in parse_doctags(answer) if found.type is BlockType.TABLE and found.text]
     if not tables:
         raise Unparsable("it is not a table")
     return [tables[0].model_copy(update={"bbox": block.bbox})]

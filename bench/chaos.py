@@ -56,6 +56,8 @@ class Chaos:
         with suppress(psutil.NoSuchProcess, IndexError):  # There was no such thing to kill just now.
             blow()
             self.kills[blow.__name__.replace("_", " ")] += 1
+            with (self.cluster.folder / "kills.log").open("a") as log:
+                print(time.strftime("%T"), blow.__name__, file=log)
 
     def working(self, processes):
         """One that has got as far as being ready: a kill during start-up would prove little."""

@@ -22,6 +22,7 @@ from pagemill.errors import PagemillError
 T = TypeVar("T")
 
 _LOOK_SECONDS = 0.25
+_STARTS = 3
 _START_SECONDS = 120
 _IDLE_SECONDS = 10
 
@@ -98,12 +99,7 @@ class _Child:
     def call(self, work: Callable[[], object], seconds: float, aborted: Future[None]) -> object:
         if aborted.done():
             raise Aborted
-        self.start()
-        try:
-            self._ready = self._ready or self._receive(_START_SECONDS, aborted)
-        except ChildLost:
-            # Not `ChildLost`, since the call is not to blame.
-            raise PagemillError("A process to work on it could not be started.", "worker_crashed") from None
+        self._get_ready(aborted)
         with suppress(OSError):  # Then receiving fails too.
             self._pipe.send((work, seconds))
         result, error = self._receive(seconds, aborted)
@@ -113,6 +109,15 @@ class _Child:
         if error:
             raise error
         return result
+
+    def _get_ready(self, aborted: Future[None]) -> None:
+        """The call is not to blame for a child that dies before it gets it."""
+        for _ in range(_STARTS):
+            self.start()
+            with suppress(ChildLost):
+                self._ready = self._ready or self._receive(_START_SECONDS, aborted)
+                return
+        raise PagemillError("A process to work on it could not be started.", "worker_crashed")
 
     def _receive(self, seconds: float, aborted: Future[None]) -> Any:
         deadline = time.monotonic() + seconds

@@ -1,6 +1,7 @@
 """The store's copy of the ledger, and how a Redis that lost data is rebuilt from it."""
 
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from redis import Redis, RedisError
 from redis.exceptions import LockError
 from redis.lock import Lock
 
+from pagemill.errors import Unavailable
 from pagemill.status import Status
 from pagemill_queue.connections import redis_errors
 from pagemill_queue.files import Files
@@ -19,6 +21,7 @@ from pagemill_queue.ledger import Ledger
 from pagemill_queue.pairing import Pairing
 
 _BATCH = 200
+_PATIENCE_SECONDS = 5
 _REBUILT = f"{PREFIX}rebuilt"
 
 log = structlog.get_logger()
@@ -53,6 +56,15 @@ class Archive:
         """A restart or a failover changes the run id, and either may have lost the latest writes, or all."""
         with redis_errors():
             return self._redis.get(_REBUILT) != self._run_id().encode()
+
+    def require_rebuilt(self, lease_seconds: float) -> None:
+        """Rebuild now if need be. If another process is at it, wait a little for that, then raise `Unavailable`."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self.needs_rebuild():
+            if time.monotonic() > deadline:
+                raise Unavailable("Redis has restarted, and is being compared with the store.", "redis_unavailable")
+            self.rebuild(lease_seconds)
+            time.sleep(0.05)
 
     def rebuild(self, lease_seconds: float) -> None:
         """Make the ledger agree with the store, unless another process is doing so. Safe while work goes on."""

@@ -51,7 +51,9 @@ class Service:
         # For callers.
         self.archive = Archive(redis, self.ledger, self.files, self.pairing)
         self.documents = Documents(self.ledger, self.files, self.sources, self.archive)
-        self.uploads = Uploads(settings, self.ledger, self.files, self.sources, self.documents, self.pairing)
+        self.uploads = Uploads(
+            settings, self.ledger, self.files, self.sources, self.documents, self.pairing, self.archive
+        )
         self.results = Results(self.documents, self.ledger, self.files, self.sources)
         self.events = Events(redis, self.documents)
         self.monitor = Monitor(redis, self.ledger)

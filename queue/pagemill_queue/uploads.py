@@ -16,6 +16,7 @@ from pagemill.options import Options
 from pagemill.source_info import SourceInfo
 from pagemill.status import DocumentStatus, Status
 from pagemill.store import Denied, Missing, Store, store_errors
+from pagemill_queue.archive import Archive
 from pagemill_queue.documents import Documents
 from pagemill_queue.files import Files, password_key
 from pagemill_queue.ledger import Ledger
@@ -36,6 +37,7 @@ class Uploads:
     sources: Sources
     documents: Documents
     pairing: Pairing
+    archive: Archive
 
     def begin(self, owner: str, idempotency_key: str | None = None) -> "Upload":
         """Refuses at once if the owner's backlog is full, or Redis or the store is away."""
@@ -103,6 +105,8 @@ class Upload:
     ) -> DocumentStatus:
         self._check_request(pages, priority)
         uploads = self._uploads
+        if self._idempotency:  # The first try's document may be in the store, and not yet back in the ledger.
+            uploads.archive.require_rebuilt(2 * self._settings.worker_timeout)
         spec = Spec(options=options, kind=source.kind, runs=page_runs(pages), has_password=bool(password))
         record = self._record(filename, spec, priority, source.warnings, webhook_url)
         uploads.sources.keep(self.id, self.finish())

@@ -1,6 +1,7 @@
 """A document's life in the ledger: limits, listing, cancel, retry, delete, expiry and events."""
 
 import asyncio
+from unittest.mock import patch
 
 import pytest
 
@@ -45,6 +46,23 @@ def test_an_idempotency_key_names_one_request_of_one_owner_until_it_is_deleted(r
     assert len(rig.service.files.ids_with_files()) == 2
     rig.documents.delete(first)
     assert rig.submit(key="k") != first
+
+
+def test_an_idempotency_key_outlasts_the_loss_of_redis(rig):
+    first = rig.submit(key="k")
+    rig.redis.flushall()
+    rig.set_clock()
+    assert rig.submit(key="k") == first
+
+
+def test_an_upload_cut_off_after_its_manifest_and_sent_again_makes_one_document(rig):
+    with patch.object(rig.service.ledger, "submit", side_effect=Unavailable("Away.")), pytest.raises(Unavailable):
+        rig.submit(key="k")
+    second = rig.submit(key="k")
+    rig.service.archive.rebuild(30)
+    rig.do_chores()
+    assert [document.id for document in rig.documents.list().documents] == [second]
+    assert list(rig.service.files.ids_with_files()) == [second]
 
 
 def test_passwords_and_webhook_addresses_never_enter_redis(rig):

@@ -3,10 +3,15 @@
 for _, chore in ipairs({ 'erase', 'erase_again' }) do
   if call('ZSCORE', 'chores:' .. chore, input.id) then return reply(false) end
 end
-local doc = load_document(input.id)
+local doc, key = load_document(input.id), input.record.fields.idempotency
 if doc then
   if count(doc.key, 'revision') >= tonumber(input.record.fields.revision) then return reply(false) end
   remove_document(doc)
+elseif call('ZSCORE', 'chores:abandon', input.id) and call('HEXISTS', 'idempotency', key or '') == 1 then
+  -- Its upload was cut off before it was accepted, and has been sent again since.
+  call('ZREM', 'chores:abandon', input.id)
+  schedule('erase', input.id)
+  return reply(false)
 end
 open_document(input.id, input.record, input.read)
 return dispatch_and_reply(true)

@@ -37,6 +37,15 @@ def test_doctags_become_typed_blocks():
     assert [block.bbox for block in blocks[2:4]] == [(0.1, 0.2, 0.9, 0.3), (0, 0.01, 0.5, 0.02)]
 
 
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [(r"{ \frac { 1 } { n } }", r"\frac { 1 } { n }"), (r"{ a } \\ { b }", None), ("{ a } & { b }", None)],
+)
+def test_an_array_of_one_cell_is_unwrapped(cells, kept):
+    latex = rf"\begin{{array}} {{ r }} {cells} \end{{array}}"
+    assert parse_doctags(f"<formula>{BOX}{latex}</formula>")[0].text == (kept or latex)
+
+
 def test_an_answer_without_tags_does_not_parse():
     with pytest.raises(Unparsable):
         parse_doctags("I cannot read this.")

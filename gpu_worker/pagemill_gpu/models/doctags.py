@@ -34,6 +34,8 @@ _TAG_NAMES = re.compile(
 _SCRIPT = re.compile(r"\$([_^]\{[^$]*\})\$")
 _LINE_END = re.compile(f"(?<=[a-zäöüßé]-) (?=[a-zäöüßé])|(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 """The model writes a space where a line ended, even inside a word."""
+_ONE_CELL_ARRAY = re.compile(r"\\begin\{array\} \{ [lcr] \} \{ ((?:(?!\\\\|\\end\{)[^&])*) \} \\end\{array\}")
+"""How the model wraps a formula that is set in small type."""
 _LESS_THAN = "\ue000"
 
 
@@ -69,7 +71,10 @@ def _blocks(item: Any, bbox: Box) -> Iterator[Block]:
     elif item.text:
         marker = f"{item.marker} " if getattr(item, "marker", "") else _CHECKBOXES.get(item.label.value, "")
         kind = _TYPES.get(item.label.value, BlockType.TEXT)
-        yield read(kind, item.text if kind in (BlockType.CODE, BlockType.FORMULA) else marker + _prose(item.text))
+        if kind is BlockType.FORMULA:
+            yield read(kind, _ONE_CELL_ARRAY.sub(r"\1", item.text))
+        else:
+            yield read(kind, item.text if kind is BlockType.CODE else marker + _prose(item.text))
     elif item.label == "formula":  # Found, and not read.
         yield Block(type=BlockType.FORMULA, bbox=bbox, source=BlockSource.PICTURE)
 

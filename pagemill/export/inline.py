@@ -58,9 +58,14 @@ def _spans(text: str, element: Element) -> list[Span]:
     marked += _find_links(text, element.links)
     spans, position = [], 0
     for start, end, span in sorted(marked, key=lambda mark: mark[0]):
-        if start >= position:
+        if start < position:
+            continue
+        if start == position and span.math and spans and spans[-1].math:
+            # Formulas that touch are one: in Markdown, their two dollar signs would open a displayed formula.
+            spans[-1] = Span(f"{spans[-1].text}{{}}{span.text}", math=True)
+        else:
             spans += [Span(text[position:start]), span]
-            position = end
+        position = end
     return [span for span in (*spans, Span(text[position:])) if span.text]
 
 

@@ -27,6 +27,10 @@ def test_formulas_are_written_between_dollars():
     assert markdown(stated(*blocks)) == "So $x_1^2$ costs \\$5.\n\n$$a < b \\\\ \\frac{c}{d}$$\n"
 
 
+def test_inline_formulas_that_touch_do_not_open_a_displayed_one():
+    assert markdown(stated(block(r"C\(_{n}\)\(_{+1}\) grows", source="model"))) == "C$_{n}{}_{+1}$ grows\n"
+
+
 def test_brackets_in_a_text_layer_are_not_a_formula():
     assert rendered(markdown(stated(block(r"match \(a\)")))).text_content().strip() == r"match \(a\)"
 

@@ -104,3 +104,26 @@ async def test_a_table_left_empty_on_the_whole_page_is_asked_for_again(page, sec
     assert result.blocks[0].text == PROSE
     assert "Wheat" in result.blocks[-1].text
     assert (result.blocks[-1].source, result.degraded) == (source, degraded)
+
+
+def answered(kind, layer_text, cells):
+    block = Block(type=kind, bbox=(0.1, 0.1, 0.9, 0.3), text=layer_text, source="picture")
+    request = GraniteDocling().read_block(Image.new("RGB", (1700, 2200)), block)
+    return request.parse(f"<otsl>{BOX}{cells}</otsl>")[0]
+
+
+def test_a_table_that_lacks_much_of_its_text_layer_says_so():
+    assert answered("table", "Wheat 12", "<fcel>Wheat<fcel>12<nl>").warnings == ()
+    [warning] = answered("table", "Wheat 12 Barley 7", "<fcel>Wheat<fcel>12<nl>").warnings
+    assert warning.code == "table_incomplete"
+
+
+def test_a_paragraph_answered_as_a_table_stays_plain_text():
+    assert answered("text", "", "<fcel>Wheat<ecel><fcel>Rye<nl>").text == "Wheat Rye"
+
+
+def test_a_whole_page_is_not_believed_to_be_one_picture():
+    parse = GraniteDocling().read_page(Image.new("RGB", (1700, 2200))).parse
+    assert parse(f"<picture>{BOX}</picture>")[0].type == "figure"
+    with pytest.raises(Unparsable):
+        parse("<picture><loc_18><loc_11><loc_483><loc_484></picture>")

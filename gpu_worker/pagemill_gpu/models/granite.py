@@ -6,8 +6,9 @@ from functools import partial
 
 from PIL import Image, ImageOps
 
-from pagemill.blocks import Block, BlockSource, BlockType
+from pagemill.blocks import Block, BlockSource, BlockType, Notice
 from pagemill.page_result import crop
+from pagemill.tables import read_table
 from pagemill.text import letters
 from pagemill_gpu.engines import Sampling
 from pagemill_gpu.models import Blocks, Request, Unparsable
@@ -27,13 +28,16 @@ _MARGIN = 12
 _CROP_TOKENS = 2048
 _LEAST_COVERED = 0.7
 """Of the letters that the text layer has in a block."""
+_LEAST_IN_TABLE = 0.8
+_GAPS = Notice(code="table_incomplete", message="The model left out much of this table's text. Mode fast may keep it.")
+_MOST_OF_A_PAGE = 0.75
 _FIRST_ELEMENT = ("</text>", "</formula>", "</code>", "</caption>", "</footnote>")
 """Asked about a crop, the model reads it whole as its first element, then goes on to read parts of it again."""
 
 
 class GraniteDocling:
     def read_page(self, image: Image.Image) -> Request[Blocks]:
-        return Request(image, _PAGE_PROMPT, Sampling(), parse_doctags)
+        return Request(image, _PAGE_PROMPT, Sampling(), _parse_page)
 
     def read_block(self, image: Image.Image, block: Block) -> Request[Blocks]:
         part, prompt = crop(image, block.bbox), _PROMPTS.get(block.type, _PAGE_PROMPT)
@@ -55,11 +59,29 @@ def _on_whole_tiles(part: Image.Image, scale: float) -> Image.Image:
     return sheet
 
 
+def _parse_page(answer: str) -> Blocks:
+    """The model takes a crowded scan, such as a newspaper, for one picture."""
+    blocks = parse_doctags(answer)
+    x0, y0, x1, y1 = blocks[0].bbox
+    if [block.type for block in blocks] == [BlockType.FIGURE] and (x1 - x0) * (y1 - y0) > _MOST_OF_A_PAGE:
+        raise Unparsable("it takes the whole page for a picture")
+    return blocks
+
+
 def _parse_table(block: Block, answer: str) -> Blocks:
     tables = [found for found in parse_doctags(answer) if found.type is BlockType.TABLE and found.text]
     if not tables:
         raise Unparsable("it is not a table")
-    return [tables[0].model_copy(update={"bbox": block.bbox})]
+    # Kept even so, as what would stand in for it has no rows or columns.
+    has_gaps = len(letters(_words(tables[0]))) < _LEAST_IN_TABLE * len(letters(block.text))
+    return [tables[0].model_copy(update={"bbox": block.bbox, "warnings": (_GAPS,) if has_gaps else ()})]
+
+
+def _words(block: Block) -> str:
+    """What the block says, as it would stand in a paragraph."""
+    if block.type is BlockType.TABLE:
+        return " ".join(cell.text for row in read_table(block.text) for cell in row if cell.text)
+    return f"\\({block.text}\\)" if block.type is BlockType.FORMULA else block.text
 
 
 def _parse_text(block: Block, answer: str) -> Blocks:
@@ -68,7 +90,7 @@ def _parse_text(block: Block, answer: str) -> Blocks:
     if block.type is BlockType.FORMULA:
         text = " ".join(re.sub(r"\\[()]", "", part.text) for part in found)
     else:
-        text = " ".join(f"\\({part.text}\\)" if part.type is BlockType.FORMULA else part.text for part in found)
+        text = " ".join(map(_words, found))
     if not text or len(letters(text)) < _LEAST_COVERED * len(letters(block.text)):
         raise Unparsable("it leaves out much of the block")
     return [block.model_copy(update={"text": text, "source": BlockSource.MODEL})]

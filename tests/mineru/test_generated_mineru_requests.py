@@ -7,7 +7,8 @@ import itertools
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 
 from tests.support import pdfs
@@ -36,24 +37,33 @@ def target(tmp_path_factory):
         yield cluster
 
 
-@pytest.fixture(scope="module")
-def served_schema(target):
-    return schemathesis.openapi.from_url(f"{target.url}/openapi.json")
+def make_real(case, target):
+    """Made-up ids and files are refused at the door, so half of the requests get real ones."""
+    for name in set(case.path_parameters or ()) & set(target.ids):
+        case.path_parameters[name] = target.ids[name]
+    if isinstance(case.body, dict) and case.media_type == "multipart/form-data":
+        case.body["files"] = [target.content]
+    elif isinstance(case.body, dict) and isinstance(files := case.body.get("files"), list):
+        for file in (file for file in files[:2] if isinstance(file, dict)):
+            file["source"] = {"type": "file_id", "file_id": target.file_id}
 
 
-schema = schemathesis.pytest.from_fixture("served_schema").include(tag_regex="^MinerU")
+def exercise(operation, target):
+    statuses = set()
+
+    @given(operation.as_strategy() | operation.as_strategy(generation_mode=GenerationMode.NEGATIVE))
+    @settings(max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    def send(case):
+        if next(target.turns) % 2:
+            make_real(case, target)
+        statuses.add(case.call_and_validate(checks=[not_a_server_error], timeout=120).status_code)
+
+    send()
+    return statuses
 
 
-@schema.parametrize()
-@settings(max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-def test_no_request_is_answered_with_a_5xx(case, target):
-    # Made-up ids and files are refused at the door, so half of the requests get real ones.
-    if next(target.turns) % 2:
-        for name in set(case.path_parameters or ()) & set(target.ids):
-            case.path_parameters[name] = target.ids[name]
-        if isinstance(case.body, dict) and case.media_type == "multipart/form-data":
-            case.body["files"] = [target.content]
-        elif isinstance(case.body, dict) and isinstance(files := case.body.get("files"), list):
-            for file in (file for file in files[:2] if isinstance(file, dict)):
-                file["source"] = {"type": "file_id", "file_id": target.file_id}
-    case.call_and_validate(checks=[not_a_server_error], timeout=120)
+@pytest.mark.timeout(900)
+def test_no_request_is_answered_with_a_5xx(target):
+    schema = schemathesis.openapi.from_url(f"{target.url}/openapi.json").include(tag_regex="^MinerU")
+    statuses = set().union(*(exercise(operation.ok(), target) for operation in schema.get_all_operations()))
+    assert statuses >= {200, 202, 400, 404} and max(statuses) < 500

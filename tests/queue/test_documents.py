@@ -65,6 +65,14 @@ def test_an_upload_cut_off_after_its_manifest_and_sent_again_makes_one_document(
     assert list(rig.service.files.ids_with_files()) == [second]
 
 
+def test_a_rebuild_does_not_take_a_half_erased_document_for_an_upload(rig):
+    id = rig.submit()
+    rig.service.ledger.delete(id)
+    rig.service.files.store.delete_folder(f"manifests/{id}")
+    rig.service.archive.rebuild(30)
+    assert rig.service.ledger.knows([id]) == [False]
+
+
 def test_passwords_and_webhook_addresses_never_enter_redis(rig):
     id = rig.submit(key="k", password="hunter2", webhook_url="https://example.org/hunter2")
     assert "hunter2" not in rig.service.ledger.record(id).model_dump_json()

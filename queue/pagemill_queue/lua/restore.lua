@@ -1,8 +1,6 @@
 -- Brings back a document from the store, unless it was deleted or the ledger's own record is as new.
 
-for _, chore in ipairs({ 'erase', 'erase_again' }) do
-  if call('ZSCORE', 'chores:' .. chore, input.id) then return reply(false) end
-end
+if is_being_erased(input.id) then return reply(false) end
 local doc, key = load_document(input.id), input.record.fields.idempotency
 if doc then
   if count(doc.key, 'revision') >= tonumber(input.record.fields.revision) then return reply(false) end

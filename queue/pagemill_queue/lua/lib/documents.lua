@@ -165,6 +165,10 @@ local function remove_document(doc)
   announce(doc, 'status')
 end
 
+local function is_being_erased(id)
+  return call('ZSCORE', 'chores:erase', id) or call('ZSCORE', 'chores:erase_again', id)
+end
+
 local function delete_document(doc)
   remove_document(doc)
   schedule('erase', doc.id)

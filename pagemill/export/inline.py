@@ -56,7 +56,8 @@ def _spans(text: str, element: Element) -> list[Span]:
     if any(part.block.source in (BlockSource.MODEL, BlockSource.OFFICE) for part in element.parts):
         marked += [(*m.span(), Span(m[1].strip(), math=True)) for m in _INLINE_MATH.finditer(text) if m[1].strip()]
     marked += _find_links(text, element.links)
-    spans, position = [], 0
+    spans: list[Span] = []
+    position = 0
     for start, end, span in sorted(marked, key=lambda mark: mark[0]):
         if start < position:
             continue

@@ -35,6 +35,10 @@ class QueueSettings(Settings):
     """Past this, the copies that were used longest ago are removed."""
 
     @property
+    def rebuild_lease_seconds(self) -> float:
+        return 2 * self.worker_timeout
+
+    @property
     def beat_seconds(self) -> float:
         """The time between heartbeats, and between sweeps."""
         return min(1.0, self.worker_timeout / 8)

@@ -75,7 +75,7 @@ class Sweeper:
             for lane in range(_THREADS_PER_CHORE.get(chore, 2)):
                 self._in_background(f"{chore}-{lane}", partial(self._do_all, chore, handlers[chore]))
         if self._archive.needs_rebuild():
-            self._in_background("rebuild", partial(self._archive.rebuild, 2 * self._settings.worker_timeout))
+            self._in_background("rebuild", partial(self._archive.rebuild, self._settings.rebuild_lease_seconds))
         if trim and not self._files.store.folder:
             self._in_background("trim", partial(self._sources.trim, self._ledger.knows))
 

@@ -106,7 +106,7 @@ class Upload:
         self._check_request(pages, priority)
         uploads = self._uploads
         if self._idempotency:  # The first try's document may be in the store, and not yet back in the ledger.
-            uploads.archive.require_rebuilt(2 * self._settings.worker_timeout)
+            uploads.archive.require_rebuilt(self._settings.rebuild_lease_seconds)
         spec = Spec(options=options, kind=source.kind, runs=page_runs(pages), has_password=bool(password))
         record = self._record(filename, spec, priority, source.warnings, webhook_url)
         uploads.sources.keep(self.id, self.finish())

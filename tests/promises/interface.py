@@ -15,8 +15,8 @@ from pagemill.client.asynchronous import UploadOptions
 from pagemill_api.app import create_app
 from pagemill_api.settings import ApiSettings
 from pagemill_cli import catalogue, main
+from tests.support.processes import ROOT
 
-ROOT = Path(__file__).parents[2]
 RECORD = Path(__file__).with_name("interface.txt")
 
 

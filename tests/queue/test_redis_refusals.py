@@ -1,5 +1,7 @@
 """Redis answers, but is full, demoted or old."""
 
+from contextlib import closing
+
 import pytest
 
 from pagemill.errors import Unavailable
@@ -10,19 +12,15 @@ from tests.support.processes import RedisServer
 
 
 def test_a_full_redis_refuses_uploads_and_still_expires_documents(tmp_path):
-    with RedisServer(tmp_path / "redis") as server:
-        rig = Rig(server, tmp_path, retention_seconds=60)
-        try:
-            rig.documents.cancel(rig.submit())
-            rig.now += 61_000
-            rig.set_clock()
-            rig.redis.config_set("maxmemory", 1)
-            with pytest.raises(Unavailable, match="refuses"):
-                rig.submit()
-            rig.service.ledger.sweep()
-            assert not rig.documents.list().documents
-        finally:
-            rig.close()
+    with RedisServer(tmp_path / "redis") as server, closing(Rig(server, tmp_path, retention_seconds=60)) as rig:
+        rig.documents.cancel(rig.submit())
+        rig.now += 61_000
+        rig.set_clock()
+        rig.redis.config_set("maxmemory", 1)
+        with pytest.raises(Unavailable, match="refuses"):
+            rig.submit()
+        rig.service.ledger.sweep()
+        assert not rig.documents.list().documents
 
 
 def test_an_image_is_taken_from_a_redis_that_is_full_and_has_no_getdel(tmp_path):

@@ -61,11 +61,13 @@ def _blocks(item: Any, bbox: Box) -> Iterator[Block]:
     def read(kind: BlockType, text: str) -> Block:
         return Block(type=kind, bbox=bbox, text=text.replace(_LESS_THAN, "<"), source=BlockSource.MODEL)
 
+    def unread(kind: BlockType) -> Block:
+        return Block(type=kind, bbox=bbox, source=BlockSource.PICTURE)
+
     if item.label in ("picture", "chart"):
-        yield Block(type=BlockType.FIGURE, bbox=bbox, source=BlockSource.PICTURE)
+        yield unread(BlockType.FIGURE)
     elif hasattr(item, "data"):
-        unread = Block(type=BlockType.TABLE, bbox=bbox, source=BlockSource.PICTURE)
-        yield read(BlockType.TABLE, _table(item.data)) if item.data.table_cells else unread
+        yield read(BlockType.TABLE, _table(item.data)) if item.data.table_cells else unread(BlockType.TABLE)
     elif hasattr(item, "graph"):
         yield read(BlockType.TEXT, "\n".join(cell.text for cell in item.graph.cells))
     elif item.text:
@@ -75,8 +77,8 @@ def _blocks(item: Any, bbox: Box) -> Iterator[Block]:
             yield read(kind, _ONE_CELL_ARRAY.sub(r"\1", item.text))
         else:
             yield read(kind, item.text if kind is BlockType.CODE else marker + _prose(item.text))
-    elif item.label == "formula":  # Found, and not read.
-        yield Block(type=BlockType.FORMULA, bbox=bbox, source=BlockSource.PICTURE)
+    elif item.label == "formula":
+        yield unread(BlockType.FORMULA)
 
 
 def _prose(text: str) -> str:

@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 
 from pagemill.blocks import Block, BlockSource, BlockType, Notice
 from pagemill.page_result import crop
+from pagemill.rect import Rect
 from pagemill.tables import read_table
 from pagemill.text import letters
 from pagemill_gpu.engines import Sampling
@@ -62,8 +63,7 @@ def _on_whole_tiles(part: Image.Image, scale: float) -> Image.Image:
 def _parse_page(answer: str) -> Blocks:
     """The model takes a crowded scan, such as a newspaper, for one picture."""
     blocks = parse_doctags(answer)
-    x0, y0, x1, y1 = blocks[0].bbox
-    if [block.type for block in blocks] == [BlockType.FIGURE] and (x1 - x0) * (y1 - y0) > _MOST_OF_A_PAGE:
+    if [block.type for block in blocks] == [BlockType.FIGURE] and Rect(*blocks[0].bbox).area > _MOST_OF_A_PAGE:
         raise Unparsable("it takes the whole page for a picture")
     return blocks
 

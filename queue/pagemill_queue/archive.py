@@ -86,10 +86,14 @@ class Archive:
         return str(self._redis.info("server").get("run_id"))
 
     def _stored_revisions(self) -> dict[str, int]:
+        """Only of documents that have a manifest: an older ledger may be saving a deleted one's record just now."""
         latest: dict[str, int] = {}
+        accepted = set()
         for id, revision in self._files.revisions():
             latest[id] = max(revision, latest.get(id, 0))
-        return latest
+            if revision == 0:
+                accepted.add(id)
+        return {id: latest[id] for id in accepted}
 
     def _restore_newer(self, stored: dict[str, int]) -> int:
         # The newest come first, since they are the ones that may be unfinished.

@@ -73,6 +73,16 @@ def test_a_rebuild_does_not_take_a_half_erased_document_for_an_upload(rig):
     assert rig.service.ledger.knows([id]) == [False]
 
 
+def test_a_rebuild_drops_a_deleted_document_whose_record_is_being_saved_again(rig):
+    id, files = rig.submit(), rig.service.files
+    rig.documents.cancel(id)
+    files.erase(id)  # The ledger is now as an older Redis file has it.
+    with patch.object(files, "erase_unless_accepted"):  # The saver has written, and not yet cleaned up.
+        rig.service.archive.save(id)
+    rig.service.archive.rebuild(30)
+    assert not rig.documents.list().documents
+
+
 def test_passwords_and_webhook_addresses_never_enter_redis(rig):
     id = rig.submit(key="k", password="hunter2", webhook_url="https://example.org/hunter2")
     assert "hunter2" not in rig.service.ledger.record(id).model_dump_json()

@@ -10,9 +10,8 @@ from PIL import Image
 
 from pagemill.blocks import Box, Link, Value
 from pagemill.rect import Rect
-from pagemill.text_line import Line, Trait, length, listing, mostly, paragraph, usual_size
+from pagemill.text_line import UNSOUND, Line, Trait, length, listing, mostly, paragraph, usual_size
 
-_UNSOUND = Trait.MATHEMATICS | Trait.GAPPY | Trait.GARBLED | Trait.HIDDEN
 _CONTRAST = 48
 """Grey levels between paper and ink."""
 
@@ -77,9 +76,13 @@ class TextLayer(Value):
             return False
         lines = [line for line in near if rect.holds(line.rect)]
         # Type much taller than the box is a stamp over the block, and would hide the block's own ink.
-        if not lines or any(line.traits & _UNSOUND or line.rect.height > 2 * rect.height for line in lines):
+        if not lines or any(line.traits & UNSOUND or line.rect.height > 2 * rect.height for line in lines):
             return False
         return self._explains_ink(rect, lines, near, image)
+
+    def has_mathematics(self, bbox: Box) -> bool:
+        rect = Rect(*bbox).scaled(self.width, self.height)
+        return any(Trait.MATHEMATICS in line.traits and rect.holds(line.rect) for line in self._level_with(rect))
 
     def turned(self, degrees: int) -> Self:
         """The layer of the page once it is turned clockwise."""

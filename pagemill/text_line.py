@@ -35,6 +35,10 @@ class Trait(IntFlag):
     """Written at a slant across the page, so its box covers much that is not its own."""
 
 
+UNSOUND = Trait.MATHEMATICS | Trait.GAPPY | Trait.GARBLED | Trait.HIDDEN
+"""A line with any of these is better read by a model."""
+
+
 class Line(NamedTuple):
     """A tuple, so that a page of them is small as JSON and quick to parse."""
 

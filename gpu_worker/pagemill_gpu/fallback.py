@@ -9,6 +9,7 @@ from pagemill.page_image import PageImage
 from pagemill.page_result import crop
 from pagemill.text_layer import TextLayer
 from pagemill.text_line import Line, Trait
+from pagemill_gpu.drafts import is_draft
 from pagemill_gpu.models import Blocks
 
 _SHAPED = (BlockType.TABLE, BlockType.FORMULA)
@@ -23,21 +24,25 @@ _TOLD = {
 
 async def stand_in(page: PageImage, block: Block, reason: str, ocr: Executor) -> Blocks:
     """The text layer, or else OCR, or else the picture, with a warning. `ocr` bounds the CPU that this takes."""
-    blocks = await asyncio.to_thread(_from_layer, page, block)
+    blocks = [block] if is_draft(block) else await asyncio.to_thread(_from_layer, page, block)
     blocks = blocks or await asyncio.get_running_loop().run_in_executor(ocr, _from_pixels, page, block)
     kind = block.type if block.type in _SHAPED else BlockType.FIGURE
     picture = Block(type=kind, bbox=block.bbox, source=BlockSource.PICTURE)
     first, *rest = blocks or [picture]
     warning = Notice(code=MODEL_FALLBACK, message=f"{_TOLD[first.source]}, because {reason}.")
     first = first.model_copy(update={"warnings": (warning,)})
-    if blocks and block.type in _SHAPED:  # Plain text has lost the shape, so the picture goes with it.
+    if blocks and block.type in _SHAPED and not is_draft(block):
+        # Plain text has lost the shape, so the picture goes with it.
         return [picture, first.model_copy(update={"type": BlockType.TEXT})]
     return [first, *rest]
 
 
 def _from_layer(page: PageImage, block: Block) -> Blocks:
     passage = page.layer.passage(block.bbox, keep_lines=block.type in (*_SHAPED, BlockType.CODE))
-    if passage is None or (len(passage.text) < _MORE_THAN_A_STAMP and not page.layer.is_sound(block.bbox, page.image)):
+    if passage is None:
+        return []
+    may_be_a_stamp = len(passage.text) < _MORE_THAN_A_STAMP and not page.layer.has_mathematics(block.bbox)
+    if may_be_a_stamp and not page.layer.is_sound(block.bbox, page.image):
         return []
     if block.bbox == WHOLE_PAGE and block.type is BlockType.TEXT:
         return [_paragraph(page.layer, lines) for lines in _paragraphs(page.layer)]

@@ -10,6 +10,7 @@ from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType
 from pagemill.modes import Mode
 from pagemill.page_image import PageImage
 from pagemill.page_result import PageResult
+from pagemill_gpu.drafts import checked_against, is_draft
 from pagemill_gpu.engines import Engine
 from pagemill_gpu.fallback import stand_in
 from pagemill_gpu.guard import Guard, Rejected
@@ -57,13 +58,14 @@ async def _find_layout(page: PageImage, mode: Mode, model: Model, guard: Guard) 
 
 
 def _layout_of(blocks: Sequence[Block], page: PageImage, model: OnePassModel) -> Layout:
-    """The blocks are split's, all unread, or the model's own, among which it may have left a table unread."""
+    """The blocks are split's, unread or drafts, or the model's own, among which it may have left a table unread."""
 
     def request(block: Block) -> Request[Blocks]:
         # What the text layer has there, sound or not, says how much an answer should hold.
         passage = page.layer.passage(block.bbox)
         hints = {"text": passage.text, "font_size": passage.font_size, "bold": passage.bold} if passage else {}
-        return model.read_block(page.image, block.model_copy(update=hints))
+        asked = model.read_block(page.image, block.model_copy(update=hints))
+        return checked_against(block, asked) if is_draft(block) else asked
 
     return Layout([Region(block, partial(request, block)) for block in blocks], _chain)
 
@@ -71,7 +73,7 @@ def _layout_of(blocks: Sequence[Block], page: PageImage, model: OnePassModel) ->
 def _plan(page: PageImage, mode: Mode, region: Region) -> Request[Blocks] | Block:
     """The block as it is to be kept, where it needs no model; otherwise what to ask."""
     block = region.block
-    if block.text or block.type is BlockType.FIGURE:
+    if (block.text and not is_draft(block)) or block.type is BlockType.FIGURE:
         return block
     if mode is Mode.HYBRID and block.type not in _NEVER_PROSE and page.layer.is_sound(block.bbox, page.image):
         passage = page.layer.passage(block.bbox, keep_lines=block.type is BlockType.CODE)

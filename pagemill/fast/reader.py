@@ -16,7 +16,7 @@ from pagemill.sources import Source
 from pagemill.sources.office import OfficeSource
 from pagemill.tables import write_table
 from pagemill.text import join_lines
-from pagemill.text_line import Trait, mostly
+from pagemill.text_line import UNSOUND, Trait, mostly
 
 _GAPS = Notice(code="unmapped_glyphs", message="Some signs here have no Unicode in the file, and stand as \ufffd.")
 
@@ -46,7 +46,7 @@ def read_page(source: Source, number: int, options: Options, max_pixels: int) ->
 
 
 def with_layout(source: Source, page: PageImage) -> PageImage:
-    """With empty blocks in reading order. A page with text that its layer lacks gets none: that would take OCR."""
+    """With its blocks in reading order. A page with text that its layer lacks gets none: that would take OCR."""
     ink = Ink.of(page.image, page.page.width)
     lines = [line for line in shown_lines(page, ink) if Trait.HIDDEN not in line.traits]
     rest = ink.without(line.rect for line in lines)
@@ -56,8 +56,15 @@ def with_layout(source: Source, page: PageImage) -> PageImage:
     figures = [region.rect.grown(20, 20) for region in regions if region.is_picture and region.rect.height > 50]
     if unwritten_patches(rest.without(figures)):
         return page
-    blocks = tuple(Block(type=region.type, bbox=_bbox(region, page), source=BlockSource.PICTURE) for region in regions)
+    blocks = tuple(_unread(region, page) for region in regions)
     return replace(page, page=page.page.model_copy(update={"blocks": blocks}))
+
+
+def _unread(region: Region, page: PageImage) -> Block:
+    """Empty, but for a table with a sound text layer: that is a draft to check the model's reading against."""
+    if region.type is BlockType.TABLE and not any(line.traits & UNSOUND for line in region.lines):
+        return _block(region, page)
+    return Block(type=region.type, bbox=_bbox(region, page), source=BlockSource.PICTURE)
 
 
 def _bbox(region: Region, page: PageImage) -> Box:

@@ -11,6 +11,7 @@ from pagemill_gpu.models.granite import GraniteDocling
 from tests.support.scripted import ScriptedEngine, page_of, reader_with
 
 BOX = "<loc_50><loc_100><loc_450><loc_150>"
+ON_THE_CROP = "<loc_80><loc_220><loc_420><loc_280>"
 HYBRID = Options(mode="hybrid", model="granite-docling")
 PROSE = "The wheel turns slowly in the morning."
 
@@ -106,10 +107,27 @@ async def test_a_table_left_empty_on_the_whole_page_is_asked_for_again(page, sec
     assert (result.blocks[-1].source, result.degraded) == (source, degraded)
 
 
+def parsed(kind, layer_text, answer):
+    block = Block(type=kind, bbox=(0.1, 0.1, 0.9, 0.15), text=layer_text, source="picture")
+    return GraniteDocling().read_block(Image.new("RGB", (1700, 2200)), block).parse(answer)[0]
+
+
 def answered(kind, layer_text, cells):
-    block = Block(type=kind, bbox=(0.1, 0.1, 0.9, 0.3), text=layer_text, source="picture")
-    request = GraniteDocling().read_block(Image.new("RGB", (1700, 2200)), block)
-    return request.parse(f"<otsl>{BOX}{cells}</otsl>")[0]
+    return parsed(kind, layer_text, f"<otsl>{ON_THE_CROP}{cells}</otsl>")
+
+
+def test_a_paragraph_is_all_that_the_model_finds_on_its_crop_and_no_more():
+    parts = [(ON_THE_CROP, "Let x$_{1}$ turn"), (ON_THE_CROP, "the wheel."), (ON_THE_CROP, "the wheel.")]
+    parts += [("<loc_80><loc_330><loc_420><loc_360>", "Made up on blank paper.")]
+    answer = "".join(f"<text>{box}{text}</text>" for box, text in parts)
+    assert parsed("text", "", answer).text == r"Let x\(_{1}\) turn the wheel."
+
+
+def test_a_paragraph_must_keep_the_words_of_its_text_layer():
+    layer = "Let x1 turn the heavy wheel slowly."
+    assert parsed("text", layer, f"<text>{ON_THE_CROP}Let x$_{{1}}$ turn the heavy wheel slowly.</text>").text
+    with pytest.raises(Unparsable, match="words"):
+        parsed("text", layer, f"<text>{ON_THE_CROP}Let x$_{{1}}$ turn the following picture around.</text>")
 
 
 def test_a_table_that_lacks_much_of_its_text_layer_says_so():

@@ -6,6 +6,7 @@ from PIL import Image
 
 from pagemill.options import Options
 from pagemill.text_layer import TextLayer
+from pagemill.text_line import Trait
 from pagemill_gpu.engines import Answer, EngineDead, RequestRefused
 from pagemill_gpu.repetition import is_endless
 from tests.support.scripted import ScriptedEngine, band, layout, page_of, reader_with
@@ -54,6 +55,13 @@ async def test_with_no_text_layer_the_crop_is_read_by_ocr(page):
     (block,) = (await reader_with(engine_for("text", ["!!!!"] * 2)).read(scan, VLM)).page.blocks
     assert block.source == "ocr"
     assert "wheel turns slowly" in block.text
+
+
+async def test_a_short_line_of_mathematics_comes_from_the_text_layer_and_not_from_ocr(page):
+    lines = tuple(line._replace(traits=Trait.MATHEMATICS) for line in page.layer.lines)
+    page = replace(page, layer=page.layer.model_copy(update={"lines": lines}))
+    (block,) = (await reader_with(engine_for("text", ["!!!!"] * 2)).read(page, VLM)).page.blocks
+    assert (block.text, block.source) == (FIRST, "text_layer")
 
 
 async def test_a_table_that_does_not_parse_keeps_its_picture_and_its_text(page):

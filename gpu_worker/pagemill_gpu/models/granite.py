@@ -5,6 +5,7 @@ import re
 from functools import partial
 
 from PIL import Image, ImageOps
+from rapidfuzz.distance import LCSseq
 
 from pagemill.blocks import Block, BlockSource, BlockType, Notice
 from pagemill.page_result import crop
@@ -29,11 +30,13 @@ _MARGIN = 12
 _CROP_TOKENS = 2048
 _LEAST_COVERED = 0.7
 """Of the letters that the text layer has in a block."""
+_LEAST_OF_THE_WORDS = 0.95
+_WORD = re.compile(r"[^\W\d_]{4,}")
 _LEAST_IN_TABLE = 0.8
 _GAPS = Notice(code="table_incomplete", message="The model left out much of this table's text. Mode fast may keep it.")
 _MOST_OF_A_PAGE = 0.75
 _FIRST_ELEMENT = ("</text>", "</formula>", "</code>", "</caption>", "</footnote>")
-"""Asked about a crop, the model reads it whole as its first element, then goes on to read parts of it again."""
+"""The model reads a crop that fills the picture as its first element, then goes on to read parts of it again."""
 
 
 class GraniteDocling:
@@ -42,22 +45,27 @@ class GraniteDocling:
 
     def read_block(self, image: Image.Image, block: Block) -> Request[Blocks]:
         part, prompt = crop(image, block.bbox), _PROMPTS.get(block.type, _PAGE_PROMPT)
+        if block.type in (BlockType.FORMULA, BlockType.CODE):
+            # Filling the picture, a formula is answered in LaTeX. With paper around it, it is often spelt out as text.
+            sampling = Sampling(_CROP_TOKENS, stop=_FIRST_ELEMENT, longest_edge=_CROP_EDGE)
+            framed = ImageOps.expand(part, _MARGIN, "white")
+            return Request(framed, prompt, sampling, partial(_parse_formula_or_code, block))
+        sheet, place = _on_whole_tiles(part, _PAGE_EDGE / max(image.size))
         if block.type is BlockType.TABLE:
-            sheet = _on_whole_tiles(part, _PAGE_EDGE / max(image.size))
             sampling = Sampling(stop=("</otsl>",), longest_edge=max(sheet.size))
             return Request(sheet, prompt, sampling, partial(_parse_table, block))
-        # Filling the picture, a formula is answered in LaTeX. With paper around it, it is often spelt out as text.
-        sampling = Sampling(_CROP_TOKENS, stop=_FIRST_ELEMENT, longest_edge=_CROP_EDGE)
-        return Request(ImageOps.expand(part, _MARGIN, "white"), prompt, sampling, partial(_parse_text, block))
+        sampling = Sampling(_CROP_TOKENS, longest_edge=max(sheet.size))
+        return Request(sheet, prompt, sampling, partial(_parse_prose, block, place))
 
 
-def _on_whole_tiles(part: Image.Image, scale: float) -> Image.Image:
-    """At the size that it has on a whole page, since the processor would stretch it to fill its tiles."""
+def _on_whole_tiles(part: Image.Image, scale: float) -> tuple[Image.Image, Rect]:
+    """A sheet, and the place of `part` on it: as large as on a whole page, and not stretched to fill the tiles."""
     part = ImageOps.scale(part, scale) if min(part.size) * scale >= 1 else part
     width, height = (math.ceil((edge + 2 * _MARGIN) / _TILE) * _TILE for edge in part.size)
     sheet = Image.new("RGB", (max(width, _CROP_EDGE), height), "white")
-    sheet.paste(part, ((sheet.width - part.width) // 2, (sheet.height - part.height) // 2))
-    return sheet
+    left, top = (sheet.width - part.width) // 2, (sheet.height - part.height) // 2
+    sheet.paste(part, (left, top))
+    return sheet, Rect(left, top, left + part.width, top + part.height).scaled(1 / sheet.width, 1 / sheet.height)
 
 
 def _parse_page(answer: str) -> Blocks:
@@ -84,13 +92,26 @@ def _words(block: Block) -> str:
     return f"\\({block.text}\\)" if block.type is BlockType.FORMULA else block.text
 
 
-def _parse_text(block: Block, answer: str) -> Blocks:
-    """The block keeps the type that the layout gave it: on a crop the model cannot tell a footer from a paragraph."""
+def _parse_formula_or_code(block: Block, answer: str) -> Blocks:
     found = [part for part in parse_doctags(answer) if part.text]
     if block.type is BlockType.FORMULA:
-        text = " ".join(re.sub(r"\\[()]", "", part.text) for part in found)
-    else:
-        text = " ".join(map(_words, found))
+        return _filled(block, " ".join(re.sub(r"\\[()]", "", part.text) for part in found))
+    return _filled(block, " ".join(map(_words, found)))
+
+
+def _parse_prose(block: Block, place: Rect, answer: str) -> Blocks:
+    """Having read the crop, the model may go on to find it again and again on the blank paper below."""
+    found = (part for part in parse_doctags(answer) if part.text and place.holds(Rect(*part.bbox)))
+    text = " ".join(dict.fromkeys(map(_words, found)))
+    # Only words are compared, as mathematics is written in many ways.
+    expected = letters("".join(_WORD.findall(block.text)))
+    if LCSseq.similarity(expected, letters(text)) < _LEAST_OF_THE_WORDS * len(expected):
+        raise Unparsable("it leaves out words of the block")
+    return _filled(block, text)
+
+
+def _filled(block: Block, text: str) -> Blocks:
+    """The block keeps the type that the layout gave it: on a crop the model cannot tell a footer from a paragraph."""
     if not text or len(letters(text)) < _LEAST_COVERED * len(letters(block.text)):
         raise Unparsable("it leaves out much of the block")
     return [block.model_copy(update={"text": text, "source": BlockSource.MODEL})]

@@ -20,6 +20,7 @@ from pagemill_cli.ports import require_free
 from pagemill_cli.private_redis import PrivateRedis, socket_folder
 from pagemill_cli.supervisor import Supervisor
 from pagemill_cli.workers import cpu_children, gpu_children
+from pagemill_gpu.replicas import in_usual_replicas
 from pagemill_gpu.settings import GpuSettings
 from pagemill_queue.settings import WorkerSettings
 
@@ -43,7 +44,7 @@ def run_service() -> None:
         for warning in misspelt_variables():
             log.warning(warning)
         replicas = gpu_children(run_dir) if choice.runs_here else []
-        workers = cpu_children(run_dir, len(replicas)) + replicas
+        workers = cpu_children(run_dir, in_usual_replicas(replica.environment for replica in replicas)) + replicas
 
         def redis_is_up() -> bool:
             for redis in private.values():

@@ -22,6 +22,7 @@ def tune(
     batched_tokens: Annotated[str, typer.Option(help="Values of max_num_batched_tokens to try.")] = "8192,16384",
     seqs: Annotated[str, typer.Option(help="Values of max_num_seqs to try.")] = "256,1024",
     save: Annotated[bool, typer.Option(help="Save the best as the profile that workers load.")] = True,
+    pages_in_flight: Annotated[str, typer.Option(help="Pages that a replica reads at once, to try.")] = "128,256",
 ) -> None:
     """Try engine settings on this GPU with your documents, and save the best. Stop any worker on the GPU first."""
     from pagemill.errors import BadInput, PagemillError
@@ -29,7 +30,7 @@ def tune(
     from pagemill_cli.sample_pages import sample_pages
     from pagemill_gpu.hardware import visible_gpus
     from pagemill_gpu.profile import Profile, Tuning
-    from pagemill_gpu.replicas import plan_replicas
+    from pagemill_gpu.replicas import PAGES_IN_FLIGHT, plan_replicas
     from pagemill_gpu.settings import GpuSettings
     from pagemill_gpu.trial import run_trial
     from pagemill_gpu.tuning import search
@@ -40,12 +41,17 @@ def tune(
         raise BadInput("Only an engine on this machine can be tuned, in mode vlm or hybrid.")
     choices: dict[str, list[int]] = {
         "replicas": _numbers("--replicas", replicas),
+        "pages_in_flight": _numbers("--pages-in-flight", pages_in_flight),
         "max_num_batched_tokens": _numbers("--batched-tokens", batched_tokens),
         "max_num_seqs": _numbers("--seqs", seqs),
         "prefix_caching": [True, False],
     }
     plan, gpus = plan_replicas(settings), visible_gpus()
-    start = Tuning(**{name: getattr(settings, name) for name in choices} | {"replicas": plan.count(plan[0])})
+    planned = {
+        "replicas": plan.count(plan[0]),
+        "pages_in_flight": plan[0].get(PAGES_IN_FLIGHT, settings.pages_in_flight),
+    }
+    start = Tuning(**{name: getattr(settings, name) for name in choices} | planned)
     sample = [page.pack() for page in sample_pages(paths, options, settings.max_page_pixels, min(pages, 128))]
 
     err.print(f"Each trial starts its engines, which takes a minute or two, and reads {pages} pages.")
@@ -76,7 +82,8 @@ def _numbers(flag: str, typed: str) -> list[int]:
 def _table(trials: "list[Trial]", best: "Trial") -> "Table":
     from rich.table import Table
 
-    table = Table("Replicas", "Batched tokens", "Sequences", "Prefix caching", "Pages/s", "GPU busy", "", box=None)
+    tried = ("Replicas", "Pages in flight", "Batched tokens", "Sequences", "Prefix caching")
+    table = Table(*tried, "Pages/s", "GPU busy", "", box=None)
     for trial in trials:
         settings = (("on" if value else "off") if isinstance(value, bool) else str(value) for _, value in trial.tuning)
         busy = "" if trial.gpu_busy is None else f"{trial.gpu_busy:.0%}"

@@ -16,8 +16,9 @@ from pagemill_cli.settings import ProbeSettings
 from pagemill_cli.supervisor import Supervisor
 from pagemill_cpu.settings import CpuSettings
 from pagemill_gpu import advice
-from pagemill_gpu.replicas import CPUS_PER_REPLICA, plan_replicas
+from pagemill_gpu.replicas import plan_replicas
 from pagemill_gpu.settings import GpuSettings
+from pagemill_gpu.share import CPUS_PER_REPLICA
 from pagemill_queue.cpus import cpu_limit
 
 log = structlog.get_logger()

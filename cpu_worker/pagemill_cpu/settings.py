@@ -13,7 +13,7 @@ class CpuSettings(WorkerSettings, WebhookSettings):
     """Processes that render pages for the GPUs. By default, one for each CPU. With 0, this worker does none of that."""
     fast_processes: NonNegativeInt | None = None
     """Processes that read pages in mode `fast`, at a lower priority. By default, one for each CPU; under `serve`,
-    less three for each GPU replica."""
+    less three for each 128 pages that the GPU replicas read at once."""
     assemble_processes: NonNegativeInt | None = None
     """Processes that put documents together. By default two, so that a long one holds up no short one, and one more
     for each eight CPUs."""

@@ -15,6 +15,7 @@ class Tuning(Value):
     model_config = ConfigDict(extra="forbid")
 
     replicas: PositiveInt
+    pages_in_flight: PositiveInt = 128
     max_num_batched_tokens: PositiveInt
     max_num_seqs: PositiveInt
     prefix_caching: bool

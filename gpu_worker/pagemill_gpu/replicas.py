@@ -1,45 +1,18 @@
-"""How many engines share each GPU, and what memory and threads each gets."""
+"""The replicas of a GPU worker: the GPU, memory and threads that each is started with."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from pagemill.errors import Misconfigured
-from pagemill_gpu import hardware, weights
+from pagemill_gpu import hardware, lean, weights
+from pagemill_gpu.engines.vllm_args import engine_arguments
 from pagemill_gpu.hardware import GIB, Gpu
 from pagemill_gpu.settings import GpuSettings
+from pagemill_gpu.share import share_gpu
 from pagemill_queue.cpus import cpu_limit
 
-_MOST_REPLICAS = 4
-CPUS_PER_REPLICA = 3  # The engine's loop, our event loop, and image preparation.
-_WORKSPACE = 4.5 * GIB  # The CUDA context, graphs, and a full step's activations and logits.
-_KV_PER_PAGE = 48 << 20  # For a small model; larger ones need more in proportion.
-_SMALL_MODEL = 2.5 * GIB
-_LEAST_KV = 1 * GIB
-_USEFUL_KV = 3 * GIB  # Another replica with less than this would take more than it gives.
-
-
-@dataclass(frozen=True)
-class Share:
-    replicas: int
-    kv_cache_bytes: int
-
-
-def share_gpu(settings: GpuSettings, gpu: Gpu, weight_bytes: int, cpus: int) -> Share:
-    """Spend memory on replicas: past what the pages in flight need, more KV cache changes nothing."""
-    budget = min(gpu.free_bytes * 0.97, (settings.gpu_memory_gb or float("inf")) * GIB)
-    widened = settings.dtype == "float32" or (settings.dtype == "auto" and not gpu.has_bfloat16)
-    fixed = weight_bytes * (2 if widened else 1) + _WORKSPACE
-    chosen = int((settings.kv_cache_gb or 0) * GIB)
-    fitting = int(budget // (fixed + (chosen or _USEFUL_KV)))
-    replicas = settings.replicas or max(1, min(_MOST_REPLICAS, fitting, cpus // CPUS_PER_REPLICA))
-    room = budget / replicas - fixed
-    if room < (chosen or _LEAST_KV):
-        need = replicas * (fixed + (chosen or _LEAST_KV))
-        raise Misconfigured(
-            f"{replicas} replica(s) need {need / GIB:.1f} GiB on the {gpu.name}, and {budget / GIB:.1f} GiB is to be "
-            "had. Free the GPU, lower PAGEMILL_REPLICAS, or raise PAGEMILL_GPU_MEMORY_GB."
-        )
-    wanted = settings.pages_in_flight * _KV_PER_PAGE * max(1.0, weight_bytes / _SMALL_MODEL)
-    return Share(replicas, chosen or int(min(room, max(wanted, _LEAST_KV))))
+PAGES_IN_FLIGHT = "PAGEMILL_PAGES_IN_FLIGHT"
+"""In a replica's environment only if it takes more pages than the settings say."""
 
 
 def plan_replicas(settings: GpuSettings) -> list[dict[str, str]]:
@@ -60,7 +33,9 @@ def plan_replicas(settings: GpuSettings) -> list[dict[str, str]]:
     for start in range(0, len(gpus) - span + 1, span):
         group = gpus[start : start + span]
         tightest = min(group, key=lambda gpu: gpu.free_bytes)
-        share = share_gpu(settings, tightest, weights.size_bytes(folder) // span, cpu_limit() // len(gpus))
+        weight_bytes, cpus = weights.size_bytes(folder) // span, cpu_limit() // len(gpus)
+        is_lean = span == 1 and _is_lean(settings, folder, tightest)
+        share = share_gpu(settings, tightest, weight_bytes, cpus, is_lean=is_lean)
         environment = {
             "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # The driver's order, which `Gpu.index` follows.
             "CUDA_VISIBLE_DEVICES": ",".join(str(gpu.index) for gpu in group),
@@ -73,8 +48,23 @@ def plan_replicas(settings: GpuSettings) -> list[dict[str, str]]:
             "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
             "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
         }
+        if share.pages_in_flight != settings.pages_in_flight:
+            environment[PAGES_IN_FLIGHT] = str(share.pages_in_flight)
         plan += [dict(environment) for _ in range(share.replicas)]
     return plan
+
+
+def in_usual_replicas(plan: Iterable[Mapping[str, str]]) -> int:
+    """What a plan asks of the host: three replicas that were given the pages of four count as four."""
+    usual: int = GpuSettings.model_fields["pages_in_flight"].default
+    return round(sum(int(environment.get(PAGES_IN_FLIGHT, usual)) for environment in plan) / usual)
+
+
+def _is_lean(settings: GpuSettings, folder: Path, gpu: Gpu) -> bool:
+    if not (settings.lean and hardware.vllm_installed()):
+        return False
+    any_share = settings.model_copy(update={"kv_cache_gb": 1})  # Its size makes no difference to this.
+    return lean.obstacle(engine_arguments(any_share, folder, gpu), gpu) is None
 
 
 def usable_gpus() -> list[Gpu]:

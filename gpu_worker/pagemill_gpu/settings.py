@@ -30,9 +30,10 @@ class GpuSettings(Settings):
 
     replicas: PositiveInt | None = None
     """Engines on each GPU. By default, as many as its memory and the CPUs allow, up to four: one engine's Python
-    cannot keep a large GPU busy."""
+    cannot keep a large GPU busy. On the lean path, three take the place of four."""
     pages_in_flight: PositiveInt = 128
-    """Pages that one replica reads at once. Fewer make for small, wasteful decoding steps."""
+    """Pages that one replica reads at once. Fewer make for small, wasteful decoding steps. Where three lean replicas
+    take the place of four, each reads 170. Setting this, the replicas or the KV cache turns that off."""
     gpu_memory_gb: PositiveFloat | None = None
     """The most memory, in GiB, that the replicas on one GPU take together. By default, what is free."""
     kv_cache_gb: PositiveFloat | None = None

@@ -1,4 +1,4 @@
-# An H100, or another card with 48 GB or more: four replicas on each.
+# An H100, or another card with 48 GB or more: four replicas on each, or three larger ones on the lean path.
 
 gpuWorker:
   enabled: true

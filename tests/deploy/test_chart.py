@@ -9,8 +9,8 @@ import yaml
 from pagemill_api.settings import ApiSettings
 from pagemill_cli.catalogue import CLIENT_VARIABLES, variables
 from pagemill_gpu.hardware import GIB, Gpu
-from pagemill_gpu.replicas import share_gpu
 from pagemill_gpu.settings import GpuSettings
+from pagemill_gpu.share import share_gpu
 from tests.support.chart import CHART, IMAGE, VALUES_FILES, helm, render, selects
 from tests.support.processes import ROOT
 

@@ -10,6 +10,7 @@ from pagemill_gpu import advice, hardware, lean, replicas, weights
 from pagemill_gpu.engines.vllm_args import engine_arguments
 from pagemill_gpu.hardware import GIB, Gpu, select_gpus
 from pagemill_gpu.settings import GpuSettings
+from pagemill_gpu.share import share_gpu
 
 MINERU_BYTES = int(2.2 * GIB)
 
@@ -30,7 +31,7 @@ def folder(tmp_path):
     [(80, 16, None, 4), (80, 4, None, 1), (24, 16, None, 2), (80, 16, 24, 2), (10, 16, None, 1)],
 )
 def test_replicas_fit_the_memory_and_the_cpus(gib, cpus, limit, expected):
-    share = replicas.share_gpu(GpuSettings(gpu_memory_gb=limit), gpu(gib), MINERU_BYTES, cpus)
+    share = share_gpu(GpuSettings(gpu_memory_gb=limit), gpu(gib), MINERU_BYTES, cpus)
     assert share.replicas == expected
     assert share.kv_cache_bytes >= GIB
     assert share.replicas * (share.kv_cache_bytes + MINERU_BYTES + 4 * GIB) <= (limit or gib) * GIB
@@ -38,13 +39,51 @@ def test_replicas_fit_the_memory_and_the_cpus(gib, cpus, limit, expected):
 
 def test_too_many_replicas_are_refused_with_the_figures():
     with pytest.raises(Misconfigured, match=r"4 replica\(s\) need .* GiB on the Test GPU"):
-        replicas.share_gpu(GpuSettings(replicas=4), gpu(24), MINERU_BYTES, 16)
+        share_gpu(GpuSettings(replicas=4), gpu(24), MINERU_BYTES, 16)
 
 
 def test_every_visible_gpu_gets_replicas_of_its_own(folder, monkeypatch):
     monkeypatch.setattr(replicas, "usable_gpus", lambda: [gpu(index=1), gpu(index=3)])
     plan = replicas.plan_replicas(GpuSettings(weights=str(folder), replicas=2))
     assert [environment["CUDA_VISIBLE_DEVICES"] for environment in plan] == ["1", "1", "3", "3"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "card", "pages"),
+    [
+        ({}, gpu(), ["170"] * 3),
+        ({}, gpu(24), [None] * 2),
+        ({}, gpu(generation=12), [None] * 4),
+        ({"lean": False}, gpu(), [None] * 4),
+        ({"replicas": 4}, gpu(), [None] * 4),
+        ({"pages_in_flight": 128}, gpu(), [None] * 4),
+        ({"kv_cache_gb": 4}, gpu(), [None] * 4),
+    ],
+)
+def test_fewer_lean_replicas_take_the_pages_of_four_unless_the_operator_chose(
+    settings, card, pages, folder, monkeypatch
+):
+    monkeypatch.setattr(replicas, "usable_gpus", lambda: [card])
+    monkeypatch.setattr(replicas, "cpu_limit", lambda: 16)
+    monkeypatch.setattr(replicas.weights, "size_bytes", lambda _: MINERU_BYTES)
+    monkeypatch.setattr(hardware, "vllm_installed", lambda: True)
+    monkeypatch.setattr(lean, "version", lambda _: "0.26.0")
+    plan = replicas.plan_replicas(GpuSettings(weights=str(folder), **settings))
+    assert [environment.get("PAGEMILL_PAGES_IN_FLIGHT") for environment in plan] == pages
+    assert replicas.in_usual_replicas(plan) == (2 if card.total_bytes == 24 * GIB else 4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "largest"),
+    [
+        ({}, None),
+        ({"pages_in_flight": 256}, 1024),
+        ({"pages_in_flight": 256, "max_num_seqs": 256}, None),
+        ({"pages_in_flight": 256, "vllm_args": {"cudagraph_capture_sizes": [8]}}, None),
+    ],
+)
+def test_more_pages_in_flight_get_larger_cuda_graphs(settings, largest, folder):
+    assert engine_arguments(GpuSettings(**settings), folder, gpu()).get("max_cudagraph_capture_size") == largest
 
 
 @pytest.mark.parametrize(("visible", "expected"), [(None, [0, 1, 2]), ("2, 0", [2, 0]), ("GPU-1a", [1]), ("", [])])

@@ -39,6 +39,15 @@ def test_a_profile_replaces_defaults_but_not_what_the_operator_set(tmp_path, mon
     assert GpuSettings(model="markdown").replicas is None
 
 
+def test_a_profile_without_pages_in_flight_keeps_the_usual_number(tmp_path):
+    (tmp_path / "profile-mineru.json").write_text(
+        '{"format": 1, "gpu": null, "pages_per_second": 9, "tuning": '
+        '{"replicas": 3, "max_num_batched_tokens": 8192, "max_num_seqs": 256, "prefix_caching": true}}'
+    )
+    settings = GpuSettings(data_dir=tmp_path)
+    assert (settings.replicas, settings.pages_in_flight) == (3, 128)
+
+
 @pytest.mark.parametrize(
     ("content", "fault"),
     [(b"{", "Invalid JSON"), (b"\xff\xfe{", "UTF-8"), (b'{"gpu": null, "pages_per_second": "x"}', "pages_per_second")],
@@ -57,10 +66,10 @@ def test_tune_prints_its_trials_and_saves_a_profile(tmp_path):
         "PAGEMILL_CANARY": "false",
         "PYTHONPATH": str(Path(__file__).parents[2]),
     }
-    flags = ["--pages", "6", "--replicas", "1,2", "--batched-tokens", "", "--seqs", ""]
+    flags = ["--pages", "6", "--replicas", "1,2", "--batched-tokens", "", "--seqs", "", "--pages-in-flight", "128,3"]
     command = [sys.executable, "-m", "pagemill_cli", "tune", text_pdf(tmp_path / "a.pdf", pages=2), *flags]
     printed = subprocess.run(
         command, env=os.environ | environment, check=True, stdout=subprocess.PIPE, text=True
     ).stdout
-    assert (printed.count("16384"), printed.count("best"), printed.count("failed")) == (3, 1, 0)
+    assert (printed.count("16384"), printed.count("best"), printed.count("failed")) == (4, 1, 0)
     assert GpuSettings(data_dir=tmp_path).replicas in (1, 2)

@@ -5,12 +5,14 @@ from typing import Any
 
 from pagemill_gpu import weights
 from pagemill_gpu.hardware import GIB, Gpu
-from pagemill_gpu.replicas import share_gpu
 from pagemill_gpu.settings import GpuSettings
+from pagemill_gpu.share import share_gpu
 
 PREPARING_THREADS = 4
 WATCH_EVERY = 256
 """Tokens between looks at an unfinished answer."""
+_REQUESTS_PER_PAGE = 4
+_USUAL_GRAPHS = 512
 
 
 def engine_arguments(settings: GpuSettings, folder: Path, gpu: Gpu) -> dict[str, Any]:
@@ -36,5 +38,13 @@ def engine_arguments(settings: GpuSettings, folder: Path, gpu: Gpu) -> dict[str,
         "limit_mm_per_prompt": {"image": 1, "video": 0},
         "stream_interval": WATCH_EVERY,
         "disable_log_stats": True,
+        **_larger_graphs(settings),
         **settings.vllm_args,
     }
+
+
+def _larger_graphs(settings: GpuSettings) -> dict[str, int]:
+    """A decoding step of more requests than vLLM has a CUDA graph for launches its kernels one by one."""
+    largest = min(_REQUESTS_PER_PAGE * settings.pages_in_flight, settings.max_num_seqs, 2 * _USUAL_GRAPHS)
+    is_chosen = settings.vllm_args.keys() & {"compilation_config", "cudagraph_capture_sizes"}
+    return {"max_cudagraph_capture_size": largest} if largest > _USUAL_GRAPHS and not is_chosen else {}

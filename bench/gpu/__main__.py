@@ -24,6 +24,8 @@ from pagemill_gpu.hardware import GIB, visible_gpus
 
 _DEFAULTS_PAGES = 128
 """Two of its windows. More would only repeat them."""
+_MOST_HITS = 0.03
+"""Of all prompt tokens. Only a running header, within one copy of a paper, should come twice."""
 _BARS = (("vlm", "defaults", 6), ("vlm", "tunedx4", 1.2), ("hybrid", "vlm", 1.7), ("vlm beside scans", "vlm", 0.8))
 
 
@@ -98,6 +100,8 @@ def main() -> None:
     for ours, peer, bar in _BARS:
         ratio = figures[ours]["pages_per_second"] / figures[peer]["pages_per_second"]
         print(f"{ours} against {peer}, replayed: {ratio:.2f} times ({'meets' if ratio >= bar else 'MISSES'} {bar})")
+    if (hits := figures["vlm beside scans"]["prefix_cache_hit_rate"]) > _MOST_HITS:
+        raise SystemExit(f"These figures are void: the prefix cache answered for {hits:.0%} of the prompts.")
 
 
 if __name__ == "__main__":

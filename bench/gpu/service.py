@@ -10,7 +10,7 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 import httpx
@@ -57,13 +57,13 @@ class ReplayedService:
                 raise RuntimeError("`pagemill serve` has ended: see its log.")
             await asyncio.sleep(1)
             try:
-                replicas = [worker for worker in (await self.get("workers"))["workers"] if worker["model"]]
+                replicas = await self._replicas()
             except httpx.HTTPError:
                 continue
             if replicas and all(worker["health"] == "ready" for worker in replicas):
                 break
         await self._parse_all(self._fresh(1), "vlm")
-        return [worker["engine"]["settings"] for worker in replicas]
+        return [worker["engine"]["settings"] | {"pages_in_flight": worker["capacity"]} for worker in replicas]
 
     async def throughput(self, mode: str, pages: int) -> dict[str, Any]:
         files = self._fresh(-(-pages // len(self._workload.layouts)))
@@ -78,6 +78,7 @@ class ReplayedService:
             raise RuntimeError("A page was not read as scripted.")
         sources = Counter(block["source"] for page in read for block in page["blocks"])
         latencies = sorted(sum(page["timings"].values()) for page in read)
+        replicas = await self._replicas()
         return meter.figures(len(read)) | {
             "prompt_tokens": sum(page["usage"]["prompt_tokens"] for page in read) / len(read),
             "output_tokens": sum(page["usage"]["output_tokens"] for page in read) / len(read),
@@ -85,6 +86,7 @@ class ReplayedService:
             "latency_p50": latencies[len(read) // 2],
             "latency_p99": latencies[len(read) * 99 // 100],
             "bottlenecks": dict(bottlenecks),
+            "prefix_cache_hit_rate": mean(replica["engine"]["prefix_cache_hit_rate"] or 0 for replica in replicas),
         }
 
     async def beside_scans(self, scans: list[Path], pages: int) -> dict[str, Any]:
@@ -109,6 +111,9 @@ class ReplayedService:
             await self._parse_all([file], mode)
             seconds.append(time.perf_counter() - started)
         return median(seconds)
+
+    async def _replicas(self) -> list[dict[str, Any]]:
+        return [worker for worker in (await self.get("workers"))["workers"] if worker["model"]]
 
     def _fresh(self, laps: int) -> list[bytes]:
         return [file for _ in range(laps) for file in self._workload.copies(self._papers, next(self._laps))]

@@ -15,6 +15,7 @@ from PIL.Image import Image
 _LAYOUT_TOKENS_PER_BLOCK = 22
 _CHARACTERS_PER_TOKEN = 4
 _MARK_POINTS = 6
+_TINT_LEVELS = 16
 _MAX_PIXELS = 12_250_000
 _MINERU_TYPES = {"heading": "title", "formula": "equation", "figure": "image", "footnote": "page_footnote"}
 _WORDS = ("the", "of", "a", "mill", "page", "river", "reads", "turns", "and", "wheel", "with", "grain", "in", "stone")
@@ -64,12 +65,13 @@ class Workload:
         """
         import pymupdf
 
-        shade = [(254 - lap // 7**place % 7) / 255 for place in range(3)]
+        tint = [1 - (1 + lap // 7**place % 7) / _TINT_LEVELS for place in range(3)]
         copies, index = [], 0
         for name in self.files:
             with pymupdf.open(folder / name) as pdf:
                 for page in pdf:
-                    page.draw_rect(page.rect, color=None, fill=shade, overlay=False)
+                    # Over the page and not under it, as some paint their own white paper.
+                    page.draw_rect(page.rect, color=None, fill=tint, fill_opacity=_TINT_LEVELS / 255)
                     mark = [(16 * (index >> shift & 15) + 8) / 255 for shift in (0, 4, 8)]
                     page.draw_rect((0, 0, _MARK_POINTS, _MARK_POINTS), color=None, fill=mark)
                     index += 1

@@ -97,7 +97,10 @@ def test_losing_the_gpu_node_again_and_again_fails_no_page(make_cluster, undistu
 
 def test_a_crashed_child_of_a_live_worker_strands_nothing(cluster, undisturbed):
     worker = cluster.start().cpus[0]
-    doomed = until(lambda: len(children(worker)) == 2 and children(worker))
+    # A child that dies while it is still starting is replaced at no page's cost, so these have worked first.
+    content(cluster, cluster.submit(cluster.pdf(1)))
+    until(lambda: not worker.status.in_flight)
+    doomed = children(worker)
     for child in doomed:
         child.suspend()
     id = cluster.submit(cluster.pdf(PAGES))
@@ -105,7 +108,7 @@ def test_a_crashed_child_of_a_live_worker_strands_nothing(cluster, undisturbed):
     for child in doomed:
         child.kill()
     assert content(cluster, id) == undisturbed
-    assert worker.status.pages_failed == 1
+    assert until(lambda: worker.status.pages_failed) == 1
 
 
 def test_a_killed_workers_children_go_with_it(cluster):

@@ -1,12 +1,16 @@
-"""A table that split built from a sound text layer, and the model's reading of it, held against each other."""
+"""A model's reading of a table, held against the text layer there, or against the draft that split built from it."""
 
 from collections import Counter
 from dataclasses import replace
 
-from pagemill.blocks import Block, BlockSource, BlockType
+from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType
 from pagemill.tables import read_table
 from pagemill.text import letters
+from pagemill.text_layer import TextLayer
 from pagemill_gpu.models import Blocks, Request
+
+_LEAST_IN_TABLE = 0.8
+"""Of the letters that the text layer has there."""
 
 
 def is_draft(block: Block) -> bool:
@@ -21,6 +25,18 @@ def checked_against(draft: Block, request: Request[Blocks]) -> Request[Blocks]:
         return read if _letters_in(read) == _letters_in([draft]) else [draft]
 
     return replace(request, parse=parse)
+
+
+def has_gaps(table: Block, printed: str) -> bool:
+    return _letters_in([table]).total() < _LEAST_IN_TABLE * len(letters(printed))
+
+
+def is_cut_short(block: Block, layer: TextLayer) -> bool:
+    """Whether this is a table that lacks much of what is printed in its box, if the model gave it one."""
+    if block.type is not BlockType.TABLE or block.bbox == WHOLE_PAGE:
+        return False
+    passage = layer.passage(block.bbox)
+    return passage is not None and has_gaps(block, passage.text)
 
 
 def _letters_in(blocks: Blocks) -> Counter[str]:

@@ -10,7 +10,7 @@ from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType
 from pagemill.modes import Mode
 from pagemill.page_image import PageImage
 from pagemill.page_result import PageResult
-from pagemill_gpu.drafts import checked_against, is_draft
+from pagemill_gpu.drafts import checked_against, is_cut_short, is_draft
 from pagemill_gpu.engines import Engine
 from pagemill_gpu.fallback import stand_in
 from pagemill_gpu.guard import Guard, Rejected
@@ -58,7 +58,7 @@ async def _find_layout(page: PageImage, mode: Mode, model: Model, guard: Guard) 
 
 
 def _layout_of(blocks: Sequence[Block], page: PageImage, model: OnePassModel) -> Layout:
-    """The blocks are split's, unread or drafts, or the model's own, among which it may have left a table unread."""
+    """The blocks are split's, unread or drafts, or the model's own, among which a table may be empty or cut short."""
 
     def request(block: Block) -> Request[Blocks]:
         # What the text layer has there, sound or not, says how much an answer should hold.
@@ -73,7 +73,8 @@ def _layout_of(blocks: Sequence[Block], page: PageImage, model: OnePassModel) ->
 def _plan(page: PageImage, mode: Mode, region: Region) -> Request[Blocks] | Block:
     """The block as it is to be kept, where it needs no model; otherwise what to ask."""
     block = region.block
-    if (block.text and not is_draft(block)) or block.type is BlockType.FIGURE:
+    is_read = block.text and not is_draft(block) and not is_cut_short(block, page.layer)
+    if is_read or block.type is BlockType.FIGURE:
         return block
     if mode is Mode.HYBRID and block.type not in _NEVER_PROSE and page.layer.is_sound(block.bbox, page.image):
         passage = page.layer.passage(block.bbox, keep_lines=block.type is BlockType.CODE)

@@ -14,6 +14,8 @@ BOX = "<loc_50><loc_100><loc_450><loc_150>"
 ON_THE_CROP = "<loc_80><loc_220><loc_420><loc_280>"
 HYBRID = Options(mode="hybrid", model="granite-docling")
 PROSE = "The wheel turns slowly in the morning."
+ONE_ROW = "<fcel>Wheat<fcel>12<nl>"
+BOTH_ROWS = ONE_ROW + "<fcel>Rye<fcel>7<nl>"
 
 
 def test_doctags_become_typed_blocks():
@@ -91,20 +93,36 @@ async def test_an_answer_that_leaves_out_much_of_its_crop_is_not_kept(page):
     assert "everywhere" in result.blocks[-1].text
 
 
-@pytest.mark.parametrize(
-    ("second_answer", "source", "degraded"), [("<fcel>Wheat<fcel>12<nl>", "model", False), ("", "text_layer", True)]
-)
-async def test_a_table_left_empty_on_the_whole_page_is_asked_for_again(page, second_answer, source, degraded):
+async def read_whole(page, on_the_page, on_the_crop):
     table = "<otsl><loc_40><loc_115><loc_460><loc_195>{}</otsl>"
     answers = {
-        "Convert this page to docling.": f"<doctag><text>{BOX}{PROSE}</text>{table.format('')}</doctag>",
-        "Convert table to OTSL.": table.format(second_answer),
+        "Convert this page to docling.": f"<doctag><text>{BOX}{PROSE}</text>{table.format(on_the_page)}</doctag>",
+        "Convert table to OTSL.": table.format(on_the_crop),
     }
     reader = reader_with(ScriptedEngine(answers.get), model="granite-docling")
-    result = (await reader.read(page, Options(mode="vlm", model="granite-docling"))).page
+    return (await reader.read(page, Options(mode="vlm", model="granite-docling"))).page
+
+
+@pytest.mark.parametrize("first_answer", ["", ONE_ROW], ids=["empty", "cut short"])
+@pytest.mark.parametrize(
+    ("second_answer", "kept", "source", "warnings"),
+    [
+        (BOTH_ROWS, "Rye", "model", []),
+        (ONE_ROW, "Wheat", "model", ["table_incomplete"]),
+        ("", "Rye", "text_layer", ["model_fallback"]),
+    ],
+)
+async def test_a_table_left_unfinished_on_the_whole_page_is_asked_for_again(
+    page, first_answer, second_answer, kept, source, warnings
+):
+    result = await read_whole(page, first_answer, second_answer)
     assert result.blocks[0].text == PROSE
-    assert "Wheat" in result.blocks[-1].text
-    assert (result.blocks[-1].source, result.degraded) == (source, degraded)
+    assert kept in result.blocks[-1].text
+    assert (result.blocks[-1].source, [notice.code for notice in result.notices]) == (source, warnings)
+
+
+async def test_a_table_that_is_whole_is_asked_for_once(page):
+    assert (await read_whole(page, BOTH_ROWS, "")).usage.requests == 1
 
 
 def parsed(kind, layer_text, answer):

@@ -12,6 +12,7 @@ from pagemill.page_result import crop
 from pagemill.rect import Rect
 from pagemill.tables import read_table
 from pagemill.text import letters
+from pagemill_gpu.drafts import has_gaps
 from pagemill_gpu.engines import Sampling
 from pagemill_gpu.models import Blocks, Request, Unparsable
 from pagemill_gpu.models.doctags import parse_doctags
@@ -32,7 +33,6 @@ _LEAST_COVERED = 0.7
 """Of the letters that the text layer has in a block."""
 _LEAST_OF_THE_WORDS = 0.95
 _WORD = re.compile(r"[^\W\d_]{4,}")
-_LEAST_IN_TABLE = 0.8
 _GAPS = Notice(code="table_incomplete", message="The model left out much of this table's text. Mode fast may keep it.")
 _MOST_OF_A_PAGE = 0.75
 _FIRST_ELEMENT = ("</text>", "</formula>", "</code>", "</caption>", "</footnote>")
@@ -81,8 +81,8 @@ def _parse_table(block: Block, answer: str) -> Blocks:
     if not tables:
         raise Unparsable("it is not a table")
     # Kept even so, as what would stand in for it has no rows or columns.
-    has_gaps = len(letters(_words(tables[0]))) < _LEAST_IN_TABLE * len(letters(block.text))
-    return [tables[0].model_copy(update={"bbox": block.bbox, "warnings": (_GAPS,) if has_gaps else ()})]
+    warnings = (_GAPS,) if has_gaps(tables[0], block.text) else ()
+    return [tables[0].model_copy(update={"bbox": block.bbox, "warnings": warnings})]
 
 
 def _words(block: Block) -> str:

@@ -7,6 +7,8 @@ from functools import partial
 from typing import Literal
 from zipfile import BadZipFile
 
+from pydantic import ValidationError
+
 from pagemill.page_result import PageResult
 from pagemill.store import Missing, Store
 from pagemill_queue.records import Manifest, Record, is_document_id
@@ -64,9 +66,12 @@ class Files:
         if 0 not in revisions:
             return None
         try:
-            if latest := max(revisions):
-                return Record.model_validate_json(self.store.get(_manifest_key(id, latest)))
-            return self.manifest(id).record
+            latest = max(revisions)
+            if latest and (record := self._record(id, latest)):
+                return record
+            # In place of a damaged record, the document starts over, as if retried, with the pages that it has read.
+            accepted = self.manifest(id).record
+            return accepted.model_copy(update={"fields": accepted.fields | {"revision": str(latest)}})
         except Missing:
             return None
 
@@ -124,6 +129,15 @@ class Files:
         with suppress(Missing):
             if self.store.get(pointer).startswith(f"documents/{id}/".encode()):
                 self.store.delete(pointer)
+
+    def _record(self, id: str, revision: int) -> Record | None:
+        """None if it is not even JSON, as a power cut leaves a file. One in a newer format raises."""
+        try:
+            return Record.model_validate_json(self.store.get(_manifest_key(id, revision)))
+        except ValidationError as error:
+            if error.errors()[0]["type"] != "json_invalid":
+                raise
+            return None
 
     def _page_at(self, key: str) -> PageResult:
         try:

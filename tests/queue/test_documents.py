@@ -83,6 +83,35 @@ def test_a_rebuild_drops_a_deleted_document_whose_record_is_being_saved_again(ri
     assert not rig.documents.list().documents
 
 
+def finish_then_lose_redis(rig, last_record):
+    id = rig.submit(3)
+    rig.join(CPU)
+    rig.run()
+    rig.do_chores()
+    store, key = rig.service.files.store, f"manifests/{id}/1.json"
+    store.put(key, last_record(store.get(key)))
+    rig.redis.flushall()
+    rig.set_clock()
+    rig.service.archive.rebuild(30)
+    return id
+
+
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_document_whose_last_record_was_cut_short_ends_again_with_no_page_read_twice(rig, kept):
+    id = finish_then_lose_redis(rig, lambda record: record[:kept])
+    rig.join(CPU)
+    assert rig.run() == []
+    rig.do_chores()
+    assert (rig.documents.get(id).status, rig.documents.get(id).pages_done) == (Status.DONE, 3)
+    assert rig.service.files.latest_record(id).fields["status"] == Status.DONE
+
+
+def test_a_record_in_a_newer_format_is_left_alone(rig):
+    id = finish_then_lose_redis(rig, lambda record: record.replace(b'"format":1', b'"format":2'))
+    assert rig.service.ledger.knows([id]) == [False]
+    assert rig.service.files.is_accepted(id)
+
+
 def test_passwords_and_webhook_addresses_never_enter_redis(rig):
     id = rig.submit(key="k", password="hunter2", webhook_url="https://example.org/hunter2")
     assert "hunter2" not in rig.service.ledger.record(id).model_dump_json()

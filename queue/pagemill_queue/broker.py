@@ -29,8 +29,7 @@ class Message(Value):
 class Broker:
     def __init__(self, address: RedisAddress) -> None:
         self._idle_producers: list[Producer] = []
-        # The loader and the backend are named, or Celery would take them from the environment.
-        self._app = Celery("pagemill", loader="app", backend="disabled", set_as_current=False, fixups=[])
+        self._app = _OwnCelery()
         self._app.conf.update(
             accept_content=["json"],
             task_ignore_result=True,
@@ -89,6 +88,19 @@ class Broker:
     def close(self) -> None:
         while self._idle_producers:
             self._idle_producers.pop().connection.collect()
+
+
+class _OwnCelery(Celery):  # type: ignore[misc]
+    """Takes no loader, backend or broker from the CELERY_* variables, which may be meant for another program."""
+
+    def __init__(self) -> None:
+        super().__init__("pagemill", loader="app", backend="disabled", set_as_current=False, fixups=[])
+
+    def connection_for_read(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_read(url or self.conf["broker_read_url"], **options)
+
+    def connection_for_write(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_write(url or self.conf["broker_write_url"], **options)
 
 
 class _PromptConsumer(Consumer):  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """One Redis address, as our own client and as Celery each need it: plain, TLS, a Unix socket or Sentinel."""
 
 import re
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -104,7 +105,6 @@ class RedisAddress:
         options = transport_options | _TIMEOUTS
         if self.master:
             options |= {"master_name": self.master, "sentinel_kwargs": self._sentinel_options()}
-        # Not `broker_url`, which a CELERY_BROKER_URL meant for some other program would override.
         url = ";".join(urls)
         return {
             "broker_read_url": url,
@@ -128,8 +128,18 @@ def redis_errors() -> Iterator[None]:
     except redis.AuthenticationError as error:
         raise Unavailable("Redis refused the password in its URL.", "redis_unavailable") from error
     except (redis.ConnectionError, redis.TimeoutError) as error:
-        raise Unavailable(f"Redis cannot be reached: {error}", "redis_unavailable") from error
+        raise Unavailable(f"Redis cannot be reached: {_cause(error)}.", "redis_unavailable") from error
     except redis.ResponseError as error:
         if isinstance(error, _REFUSALS) or _REFUSAL_CODE.search(str(error)):
             raise Unavailable(f"Redis refuses work: {error}", "redis_unavailable") from error
         raise
+
+
+def _cause(error: redis.RedisError) -> str:
+    """The library's own words name Redis's address, and probes show these to anyone."""
+    if isinstance(error, redis.BusyLoadingError):
+        return "it is loading its data"
+    below = error.__context__
+    if isinstance(below, ssl.SSLError):
+        return f"TLS failed ({below.reason})"
+    return below.strerror if isinstance(below, OSError) and below.strerror else "it does not answer"

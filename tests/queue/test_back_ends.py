@@ -13,7 +13,7 @@ import redis
 from pagemill.errors import BadInput, Misconfigured, Unavailable
 from pagemill.options import Options
 from pagemill.store import Store
-from pagemill_queue.connections import RedisAddress
+from pagemill_queue.connections import RedisAddress, redis_errors
 from pagemill_queue.cpus import cpu_limit
 from pagemill_queue.files import source_key
 from pagemill_queue.records import Spec, new_document_id
@@ -159,12 +159,27 @@ def test_work_goes_on_after_sentinel_fails_over(make_cluster, started, tmp_path)
 @pytest.mark.slow
 def test_celery_variables_that_are_meant_for_another_program_are_ignored(make_cluster, tmp_path):
     foreign = {
-        "CELERY_BROKER_URL": f"redis+socket://{tmp_path}/absent.sock",
+        **{f"CELERY_BROKER{use}_URL": f"redis+socket://{tmp_path}/absent.sock" for use in ("", "_READ", "_WRITE")},
         "CELERY_RESULT_BACKEND": "django-db",
         "CELERY_LOADER": "absent.Loader",
     }
     cluster = make_cluster(**SETTINGS, **foreign).start()
     assert cluster.wait(cluster.submit(cluster.pdf(1)), seconds=60).status == "done"
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("redis://127.0.0.1:{port}", "Connection refused"),
+        ("unix://{folder}/absent.sock", "No such file or directory"),
+        ("sentinel://127.0.0.1:{port}/main", "it does not answer"),
+    ],
+)
+def test_an_outage_is_told_with_its_cause_and_no_address(url, cause, tmp_path):
+    address = RedisAddress.parse(url.format(port=free_port(), folder=tmp_path))
+    with pytest.raises(Unavailable) as outage, redis_errors(), address.client() as client:
+        client.ping()
+    assert outage.value.message == f"Redis cannot be reached: {cause}."
 
 
 @pytest.mark.parametrize("url", ["http://:hunter2@host", "redis://:hunter2@host:port", "sentinel://:hunter2@host"])

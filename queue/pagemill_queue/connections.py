@@ -141,5 +141,5 @@ def _cause(error: redis.RedisError) -> str:
         return "it is loading its data"
     below = error.__context__
     if isinstance(below, ssl.SSLError):
-        return f"TLS failed ({below.reason})"
+        return f"TLS: {(below.reason or 'failed').replace('_', ' ').lower()}"
     return below.strerror if isinstance(below, OSError) and below.strerror else "it does not answer"

@@ -97,10 +97,10 @@ class _OwnCelery(Celery):  # type: ignore[misc]
         super().__init__("pagemill", loader="app", backend="disabled", set_as_current=False, fixups=[])
 
     def connection_for_read(self, url: str | None = None, **options: Any) -> Any:
-        return super().connection_for_read(url or self.conf["broker_read_url"], **options)
+        return super().connection_for_read(url or self.conf["broker_url"], **options)
 
     def connection_for_write(self, url: str | None = None, **options: Any) -> Any:
-        return super().connection_for_write(url or self.conf["broker_write_url"], **options)
+        return super().connection_for_write(url or self.conf["broker_url"], **options)
 
 
 class _PromptConsumer(Consumer):  # type: ignore[misc]

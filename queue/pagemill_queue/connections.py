@@ -105,13 +105,7 @@ class RedisAddress:
         options = transport_options | _TIMEOUTS
         if self.master:
             options |= {"master_name": self.master, "sentinel_kwargs": self._sentinel_options()}
-        url = ";".join(urls)
-        return {
-            "broker_read_url": url,
-            "broker_write_url": url,
-            "broker_use_ssl": self.tls,
-            "broker_transport_options": options,
-        }
+        return {"broker_url": ";".join(urls), "broker_use_ssl": self.tls, "broker_transport_options": options}
 
     def _tls_options(self) -> dict[str, Any]:
         return {"ssl": True, **self.tls} if self.tls else {}

@@ -13,7 +13,7 @@ from pagemill.pdf.glyphs import Glyph, Run
 CLUSTERED = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 _WIDEST_GAP = 1.3
 """In ems: what the glyphs of a cluster leave after its first."""
-_LONG_CLUSTER = 4
+_LONG_CLUSTER = 3
 """Characters with no width: enough for such a gap."""
 _LONGEST_REPEAT = 3
 
@@ -39,7 +39,9 @@ def _without_repeats(glyphs: list[Glyph]) -> list[Glyph]:
     texts = [glyph.text for glyph in glyphs]
     repeated: set[Glyph] = set()
     for end, glyph in enumerate(glyphs, 1):
-        if CLUSTERED.match(glyph.text) and (glyph.x0 == glyph.x1 or is_sign(glyph)):
+        # A letter that has a sign after it begins a syllable of its own, and is no repeat.
+        ends_cluster = glyph.x0 == glyph.x1 and not any(map(is_sign, glyphs[end + 1 : end + 2]))
+        if CLUSTERED.match(glyph.text) and (ends_cluster or is_sign(glyph)):
             for count in range(1, min(_LONGEST_REPEAT, end) + 1):
                 first = glyphs[end - count : end]
                 if texts[end - count : end] == texts[end : end + count] and (count == 1 or all(map(is_sign, first))):

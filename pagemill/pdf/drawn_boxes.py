@@ -5,7 +5,7 @@ Programs draw a frame and a tick in many ways. So shapes only say where to look,
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -27,6 +27,8 @@ _SIDE = (0.55, 2.2)
 """In ems of its label. A smaller square is a bullet, and a larger one a field or an icon."""
 _SQUARE = 0.2
 """The share by which the width and height of a box may differ."""
+_BORDER = 1.0
+"""In points: how much two boxes of one size may differ, if one is filled and the other is stroked."""
 _MITRE = 45
 """In points: how much wider than a stroked curve MuPDF's box around it may be."""
 _ROW, _BESIDE = 50, 2.5
@@ -58,7 +60,7 @@ class _Inside(Enum):
     EMPTY = auto()
     MARKED = auto()
     SOLID = auto()
-    """A bullet, or a colour in a chart's legend."""
+    """Usually a bullet, or a colour in a chart's legend."""
 
 
 class _Frame(NamedTuple):
@@ -78,14 +80,11 @@ def find_drawn_boxes(
     outlines = (shape.rect for shape in shapes if _is_square(shape.rect) and not shape.is_tick)
     squares += (rect for rect in outlines if _has_label(rect, index, _ROW))
     # Boxes come in sets of one size, and so do the samples of a legend, the cells of a grid and icons.
-    sets = defaultdict(list)
-    for rect, frame in _frames(squares, taken, index, drawing):
-        sets[round(rect.width)].append(frame)
-    for members in sets.values():
+    for members in _by_size(_frames(squares, taken, index, drawing)):
         frames = [frame for frame in members if frame]
         if 2 * len(frames) >= len(members):
             for frame in _checkboxes_among(frames, shapes, index):
-                yield Checkbox(frame.rect, frame.is_round, frame.inside is _Inside.MARKED)
+                yield Checkbox(frame.rect, frame.is_round, frame.inside is not _Inside.EMPTY)
 
 
 def _frames(
@@ -102,11 +101,23 @@ def _frames(
             yield rect, frame
 
 
+def _by_size(squares: Iterable[tuple[Rect, _Frame | None]]) -> list[list[_Frame | None]]:
+    sets: list[list[_Frame | None]] = []
+    width = -math.inf
+    for rect, frame in sorted(squares, key=lambda square: square[0].width):
+        if rect.width - width > _BORDER:
+            sets.append([])
+        sets[-1].append(frame)
+        width = rect.width
+    return sets
+
+
 def _checkboxes_among(frames: list[_Frame], shapes: Sequence[Shape], index: RunIndex) -> list[_Frame]:
     insides = {frame.inside for frame in frames}
     squares = [frame for frame in frames if not frame.is_round]
     if _Inside.SOLID in insides:
-        return []
+        # A legend has each look once. Among several empty boxes, a solid one is ticked.
+        return frames if sum(frame.inside is _Inside.EMPTY for frame in squares) > 1 else []
     if insides == {_Inside.MARKED}:
         ticks = [shape.rect for shape in shapes if shape.is_tick]
         return [frame for frame in squares if _typed_in(frame.rect, index) or any(map(frame.rect.holds, ticks))]

@@ -28,6 +28,8 @@ _SYMBOL = _private(
     "αβχδεφγηικλμνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ≤≥±×°→•≠≈∞−+=<>()[] ",
 )
 _BULLETS = {chr(_PRIVATE_USE + code): "•" for code in range(0x21, 0x100)} | _private(" ", " ")
+_NUMBERED_DINGBATS = dict(zip(map(chr, [*range(19, 25), *range(71, 76)]), "✓✔✕✖✗✘●○■❏❑", strict=True))
+"""The glyphs of Zapf Dingbats have names such as `a20`, and MuPDF may give that number as the character."""
 
 
 def _pictures(codes: str, signs: str) -> dict[str, str]:
@@ -43,9 +45,11 @@ _SIGNS = (
         _pictures("\xfc\xfb\xfe\xfdx\xa8opqr\xa1\xa4\xe0\xa7\xd8\xb7ln", "✓✗☑☒☒☐☐☐❑❒○◉→•••••"),
     ),
     (re.compile(r"webdings", re.I), _pictures("acr", "✓☐✗")),
-    (re.compile(r"dingbats", re.I), _pictures("345678lmnopqr", "✓✔✕✖✗✘●○■❏❐❑❒")),
+    (re.compile(r"dingbats", re.I), _pictures("345678lmnopqr", "✓✔✕✖✗✘●○■❏❐❑❒") | _NUMBERED_DINGBATS),
     (_PICTORIAL, _BULLETS),
     (re.compile(r"awesome", re.I), _private("\x0c\x0d\x46\u014a\x96\u0192\u010c", "✓✗☑☑☐◉○")),
+    # LibreOffice shows Symbol and Wingdings in this one font, and keeps the codes of both.
+    (re.compile(r"opensymbol", re.I), _SYMBOL | _private("\xfc\xfb\xfe\xfd\xa8\xa7\xd8", "✓✗☑☒☐••")),
     (re.compile(r"symbol", re.I), _SYMBOL),
 )
 """By the font's name. The first that matches counts."""

@@ -64,6 +64,10 @@ LAYOUTS = {
         [("table", [HEADER, RYE, ["Spelt", "none", "unknown"], OATS])],
     ),
     "one above another": ([HEADER, RYE, OATS, [], ["Roads"], *TOWNS], [GRAIN, ("caption", "Roads"), ("table", TOWNS)]),
+    "words under numbers": (
+        [HEADER, RYE, OATS, [], ["Staff"], ["Name", "Work"], ["Ann", "Miller"]],
+        [GRAIN, ("caption", "Staff"), ("table", [["Name", "Work"], ["Ann", "Miller"]])],
+    ),
     "years above another": (
         [HEADER, RYE, OATS, [], ["Costs"], [None, "2023", "2024"], RYE],
         [GRAIN, ("caption", "Costs"), ("table", [["", "2023", "2024"], RYE])],

@@ -92,3 +92,8 @@ def test_a_bullet_that_is_a_box_stays_a_box(word):
 )
 def test_numerals(number, form, text):
     assert numeral(number, form) == text
+
+
+def test_a_cell_that_holds_only_its_number_shows_it(word):
+    result = word(table([numbered("", 0), "Rye"], [numbered("", 0), "Oats"]))
+    assert texts(result) == [[["Article I", "Rye"], ["Article II", "Oats"]]]

@@ -1,6 +1,7 @@
 import pymupdf
 import pytest
 
+from pagemill.pdf.fonts import font_named
 from pagemill.pdf.layer import extract_layer
 from pagemill.text.line import Trait
 from tests.support import pdfs
@@ -181,3 +182,20 @@ def test_the_boxes_of_word_are_not_mathematics(tmp_path):
         rename_font(page := document[0], "helv", "SegoeUISymbol")
         [line] = extract_layer(page, page.get_displaylist()).lines
     assert (line.text, line.traits) == ("☒ ☐", Trait(0))
+
+
+def test_a_solid_box_among_several_empty_ones_is_ticked():
+    def draw(page):
+        choices(filled(BLACK), square)(page)
+        square(page, pymupdf.Rect(72.4, 131.4, 81.6, 140.6))  # A stroked box is a little smaller than a filled one.
+        typeset(page, "Loft", left=87, baseline=140)
+
+    assert texts_of(draw) == ["☑ Hall", "☐ Garden", "☐ Loft"]
+
+
+@pytest.mark.parametrize(
+    ("font", "code", "sign"),
+    [("OpenSymbol", "\uf0fe", "☑"), ("OpenSymbol", "\uf0b3", "≥"), ("ZapfDingbats", "\x14", "✔")],
+)
+def test_the_codes_of_symbol_fonts_are_signs(font, code, sign):
+    assert font_named(font).signs[code] == sign

@@ -1,8 +1,13 @@
 """Words come out whole and once, however a PDF paints them."""
 
+from itertools import pairwise
+
 import pymupdf
 import pytest
 
+from pagemill.pdf.clusters import join_clusters
+from pagemill.pdf.fonts import font_named
+from pagemill.pdf.glyphs import Glyph, Run, Style
 from pagemill.pdf.layer import extract_layer
 from pagemill.text.line import Trait
 from tests.support import pdfs
@@ -125,6 +130,15 @@ def test_a_vowel_sign_after_a_conjunct_comes_once(tmp_path):
         document.update_stream(page.get_contents()[0], content.encode())
         assert page.get_text().strip() != "द्या"
         assert [line.text for line in extract_layer(page, page.get_displaylist()).lines] == ["द्या"]
+
+
+def test_a_letter_that_begins_the_next_syllable_is_no_repeat():
+    style = Style(font_named(""), 10, is_bold=False, is_painted=True, colour=0)
+    edges = pairwise([0, 7, 7, 7, 10, 16])
+    glyphs = [Glyph(text, x0, 0, x1, 10, 8, style) for text, (x0, x1) in zip("श्ववि", edges, strict=True)]
+    run = Run(glyphs, 0, 0, Trait(0))
+    join_clusters([run])
+    assert run.text == "श्ववि"
 
 
 @pytest.mark.parametrize("pattern", ["{number:2}   {text}", "{text:64}   {number:2}"], ids=["left", "right"])

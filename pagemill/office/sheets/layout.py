@@ -115,14 +115,17 @@ def _one_above_another(grid: Grid) -> Iterator[Grid]:
 
 
 def _starts_table(below: Sequence[dict[int, str]], above: dict[int, str], gap: int) -> bool:
-    """A row of words over one with numbers, which a title, a wide gap or other columns set apart from `above`."""
+    """A row of words next to one with numbers, which a title, a wide gap or other columns set apart from `above`."""
     wide = [index for index, texts in enumerate(below[:-1]) if len(texts) > 1]
     if not wide:
         return False
     header, first = below[wide[0]], below[wide[0] + 1]
     if header.keys().isdisjoint(above):
         return True
-    return _is_header(header, first) and (wide[0] > 0 or gap > 1 or header.keys() != above.keys())
+    is_set_apart, has_other_columns = wide[0] > 0 or gap > 1, header.keys() != above.keys()
+    if _is_header(header, first):
+        return is_set_apart or has_other_columns
+    return is_set_apart and has_other_columns and _is_header(header, above)
 
 
 def _is_header(row: dict[int, str], below: dict[int, str]) -> bool:

@@ -45,7 +45,7 @@ class StoryReader:
                 settings = self._styles.of_paragraph(element)
                 self._inline.read(element, settings.get("pStyle"), paragraph)
                 if not self._runs_on(element, settings, paragraph):
-                    yield self._passage(paragraph, settings)
+                    yield self._passage(paragraph, settings, in_cell=parent.tag == f"{W}tc")
                     paragraph = Paragraph()
             elif element.tag == f"{W}tbl":
                 yield self._table(element)
@@ -64,7 +64,7 @@ class StoryReader:
         mark = self._styles.of_run(properties, settings.get("pStyle"))
         return "del" in mark or "moveFrom" in mark or (is_on(mark.get("vanish")) and not paragraph.runs)
 
-    def _passage(self, paragraph: Paragraph, settings: Settings) -> Passage:
+    def _passage(self, paragraph: Paragraph, settings: Settings, *, in_cell: bool = False) -> Passage:
         label = self._numbering.label(settings)
         runs, text = paragraph.runs, marked_text(paragraph.runs).strip()
         if paragraph.formulas and not label and text == marked_text(map(formula_run, paragraph.formulas)):
@@ -73,7 +73,9 @@ class StoryReader:
         if kind is BlockType.TEXT and paragraph.has_sequence and len(text) <= _LONGEST_HEADING:
             kind = BlockType.CAPTION
         marker = label.text if label else BULLET if kind is BlockType.LIST_ITEM else None
-        if marker and text and (marker != BULLET or kind is BlockType.LIST_ITEM):
+        # The cells of a column that numbers the rows hold nothing but their numbers.
+        is_shown = text or (in_cell and marker != BULLET)
+        if marker and is_shown and (marker != BULLET or kind is BlockType.LIST_ITEM):
             runs = [Run(f"{marker} "), *runs]
         return Passage(kind, runs, paragraph.drawings, level)
 

@@ -2,6 +2,8 @@
 
 MODEL is a folder with MinerU2.5's configuration and tokenizer; its figures are replayed, and weights are not used.
 DOCUMENTS holds `en-paper-*.pdf`, `scan-*.pdf` and others. OUT gets the logs and `figures.json`.
+
+Engines take minutes to start, so they start in two groups that each fit an H100. All but the timed one are idle.
 """
 
 import argparse
@@ -26,18 +28,14 @@ from bench.gpu.workload import Workload
 from pagemill_gpu.hardware import visible_gpus
 
 Record = Callable[[str, Any], None]
+Engines = list[tuple[int, Connection]]
 
+_SCRIPT = "workload.json"
+_GRANITE_GIB = 33
+"""What `tunedx4` leaves of an H100."""
 _DEFAULTS_PAGES = 64
 """One of its windows. More would only repeat it."""
 _RATIOS = (("vlm", "defaults", 6), ("vlm", "tunedx4", 1.2), ("hybrid", "vlm", 3.3), ("vlm beside scans", "vlm", 0.8))
-
-
-def time_peer(pipes: list[Connection], pages: int) -> dict[str, float]:
-    with Meter() as meter:
-        for pipe in pipes:
-            pipe.send("go")
-        prompt, output = map(sum, zip(*(pipe.recv() for pipe in pipes), strict=True))
-    return meter.figures(pages) | {"prompt_tokens": prompt / pages, "output_tokens": output / pages}
 
 
 def end(processes: list[psutil.Process]) -> None:
@@ -48,26 +46,35 @@ def end(processes: list[psutil.Process]) -> None:
     psutil.wait_procs(family, timeout=5)
 
 
-async def replay(given: argparse.Namespace, data: Path, record: Record) -> None:
-    """Engines take minutes to start, so all start together. Each is timed while the others stand idle."""
-    model, papers, out, script = given.model, given.documents, given.out, given.out / "workload.json"
-    if not script.exists():
-        Workload.measure(sorted(papers.glob("en-paper-*.pdf"))).save(script)
-    service = ReplayedService(model, papers, script, data, out / "replayed.log")
+def start_peer(given: argparse.Namespace, name: str, pages: int) -> Engines:
+    workload, log = Workload.load(given.out / _SCRIPT), given.out / "peers.log"
+    return peers.start(peers.PEERS[name], pages, given.model, given.documents, workload, log)
+
+
+def time_peer(engines: Engines, pages: int) -> dict[str, float]:
+    """Ends the engines afterwards."""
+    pipes = [pipe for _, pipe in engines]
+    for pipe in pipes:
+        pipe.recv()
+    with Meter() as meter:
+        for pipe in pipes:
+            pipe.send("go")
+        prompt, output = map(sum, zip(*(pipe.recv() for pipe in pipes), strict=True))
+    end([psutil.Process(pid) for pid, _ in engines])
+    return meter.figures(pages) | {"prompt_tokens": prompt / pages, "output_tokens": output / pages}
+
+
+async def first_half(given: argparse.Namespace, data: Path, record: Record) -> None:
+    """`defaults`, and the replayed service."""
+    papers, script = given.documents, given.out / _SCRIPT
+    service = ReplayedService(given.model, papers, script, data, given.out / "replayed.log")
     try:
-        shares = {"defaults": min(given.pages, _DEFAULTS_PAGES), "tunedx4": given.pages}
-        started = {
-            name: peers.start(peers.PEERS[name], share, model, papers, Workload.load(script), out / "peers.log")
-            for name, share in shares.items()
-        }
+        pages = min(given.pages, _DEFAULTS_PAGES)
+        peer = start_peer(given, "defaults", pages)
         await service.ready()
         await service.warm_up()
         record("replicas", await service.ready())
-        for _, pipe in chain(*started.values()):
-            pipe.recv()
-        for name, share in shares.items():
-            record(name, time_peer([pipe for _, pipe in started[name]], share))
-        end([psutil.Process(pid) for pid, _ in chain(*started.values())])
+        record("defaults", time_peer(peer, pages))
         for mode in ("vlm", "hybrid"):
             record(mode, await service.throughput(mode, given.pages))
         record("one page, seconds", {mode: await service.idle_latency(mode) for mode in ("vlm", "hybrid")})
@@ -77,11 +84,18 @@ async def replay(given: argparse.Namespace, data: Path, record: Record) -> None:
         service.stop()
 
 
-async def real_weights(given: argparse.Namespace, data: Path, record: Record) -> None:
-    service = Service({"MODEL": "granite-docling", "WEIGHTS": str(given.granite)}, data, given.out / "granite.log")
+async def second_half(given: argparse.Namespace, data: Path, record: Record) -> None:
+    """`tunedx4`, and the service with real weights."""
+    peer = start_peer(given, "tunedx4", given.pages)
+    if not given.granite:
+        record("tunedx4", time_peer(peer, given.pages))
+        return
+    settings = {"MODEL": "granite-docling", "WEIGHTS": str(given.granite), "GPU_MEMORY_GB": str(_GRANITE_GIB)}
+    service = Service(settings, data, given.out / "granite.log")
     try:
-        files = [path.read_bytes() for path in sorted(given.documents.glob("*.pdf"))]
         record("granite replicas", await service.ready())
+        record("tunedx4", time_peer(peer, given.pages))
+        files = [path.read_bytes() for path in sorted(given.documents.glob("*.pdf"))]
         record("granite hybrid", await service.timed(files, "hybrid"))
         record("restart, seconds", await service.restart(files))
     finally:
@@ -104,10 +118,12 @@ def main() -> None:
         print(f"{time.monotonic() - began:4.0f} s  {name}", json.dumps(value), flush=True)
         (given.out / "figures.json").write_text(json.dumps(figures, indent=2))
 
+    if not (given.out / _SCRIPT).exists():
+        Workload.measure(sorted(given.documents.glob("en-paper-*.pdf"))).save(given.out / _SCRIPT)
     try:
-        for part in (replay, real_weights) if given.granite else (replay,):
+        for half in (first_half, second_half):
             with tempfile.TemporaryDirectory() as data:
-                asyncio.run(part(given, Path(data), record))
+                asyncio.run(half(given, Path(data), record))
     finally:
         end(psutil.Process().children())
     record("seconds in all", time.monotonic() - began)

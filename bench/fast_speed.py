@@ -4,7 +4,6 @@ Usage: python -m bench.fast_speed CORPUS [--release FOLDER] [--long]
 """
 
 import argparse
-import importlib.util
 import json
 import os
 import subprocess
@@ -61,12 +60,26 @@ def against_release(files, cores, release, repeats):
     return before / now >= RELEASE_BAR
 
 
-def cpu_a_page(files, cores):
-    print(f"CPU ms from a file of one page to Markdown, one core, after a first file, {len(files)} files")
-    for name in filter(importlib.util.find_spec, PARSERS):
+def cpu_a_page(files, cores, parsers):
+    print(f"CPU ms from a file of one page to Markdown, one core, after a first file, {len(files)} files", flush=True)
+    seconds = {}
+    for name in parsers:
         output = run(["-m", "bench.parsers", name, files[0], *files], cores[:1])[1]
-        seconds = json.loads(output.splitlines()[-1])[1:]
-        print(f"  {name:12} mean {1000 * mean(seconds):4.0f}  median {1000 * median(seconds):4.0f}", flush=True)
+        seconds[name] = json.loads(output.splitlines()[-1])[1:]
+        print_times(name, seconds[name])
+    read_by_all = [times for times in zip(*seconds.values(), strict=True) if None not in times]
+    if 0 < len(read_by_all) < len(files):
+        print(f"The same for the {len(read_by_all)} files that no parser refused")
+        for name, times in zip(seconds, zip(*read_by_all, strict=True), strict=True):
+            print_times(name, times)
+
+
+def print_times(name, seconds):
+    """A file that the parser refused has no time."""
+    ms = [1000 * each for each in seconds if each is not None]
+    figures = f"mean {mean(ms):4.0f}  median {median(ms):4.0f}" if ms else ""
+    refused = f"  refused {len(seconds) - len(ms)}" if len(ms) < len(seconds) else ""
+    print(f"  {name:12} {figures}{refused}", flush=True)
 
 
 def against_pymupdf4llm(folder, cores, kind, pattern):
@@ -93,6 +106,7 @@ def main():
     parser.add_argument("--long", action="store_true", help="time `long` against pymupdf4llm, in place of `structure`")
     parser.add_argument("--kind", default="born-digital", choices=["born-digital", "scanned"], help="of `long`")
     parser.add_argument("--files", default="*", metavar="GLOB", help="only the files whose names match")
+    parser.add_argument("--parsers", nargs="*", default=list(PARSERS), choices=PARSERS, help="whose CPU time to measure")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
@@ -108,7 +122,7 @@ def main():
     if arguments.release and not (arguments.release / "cli/pagemill_cli").is_dir():
         parser.error(f"{arguments.release} is not a checkout of Pagemill")
     passed = not arguments.release or against_release(files, cores, arguments.release.resolve(), arguments.repeats)
-    cpu_a_page(files, cores)
+    cpu_a_page(files, cores, arguments.parsers)
     return int(not passed)
 
 

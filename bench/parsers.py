@@ -1,6 +1,6 @@
 """Parsers that turn a file into Markdown in this process. Usage: python -m bench.parsers PARSER FILE ...
 
-Prints the CPU seconds that each file took, as JSON.
+Prints the CPU seconds that each file took, as JSON, with null for a file that the parser refused.
 """
 
 import io
@@ -11,6 +11,10 @@ from functools import cache
 from pathlib import Path
 
 import psutil
+
+
+class Refused(Exception):
+    """The parser says that it cannot read this kind of file."""
 
 
 def with_pagemill(path):
@@ -32,8 +36,14 @@ def with_pagemill(path):
 
 def with_docvortex(path):
     import docvortex
+    from docvortex.errors import DocumentError
 
-    result = docvortex.parse(path)
+    try:
+        result = docvortex.parse(path)
+    except DocumentError as error:
+        if error.code == "pdf_ocr_unsupported":
+            raise Refused from error
+        raise
     docvortex.render_artifact(result.middle_json, "markdown", assets=result.assets)
 
 
@@ -70,10 +80,14 @@ def _cpu_seconds():
     return time.process_time() + sum(process.cpu_times()[2:4]) + running
 
 
+def _time(parser, path):
+    before = _cpu_seconds()
+    try:
+        parser(path)
+    except Refused:
+        return None
+    return _cpu_seconds() - before
+
+
 if __name__ == "__main__":
-    seconds = []
-    for file in sys.argv[2:]:
-        before = _cpu_seconds()
-        PARSERS[sys.argv[1]](Path(file))
-        seconds.append(_cpu_seconds() - before)
-    print(json.dumps(seconds))
+    print(json.dumps([_time(PARSERS[sys.argv[1]], Path(file)) for file in sys.argv[2:]]))

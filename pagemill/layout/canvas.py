@@ -41,12 +41,13 @@ class Canvas(NamedTuple):
         """
         page, buffer = self.text.this.m_internal, mupdf.fz_new_buffer(128)
         sheet, place = mupdf.FzRect(page.mediabox), mupdf.ll_fz_stext_page_block_iterator_begin_dfs(page)
+        bounds = Rect(*self.text.rect)
         while not mupdf.ll_fz_stext_page_block_iterator_eod_dfs(place):
             for line in mupdf.FzStextBlock(place.block) if place.block.type == mupdf.FZ_STEXT_BLOCK_TEXT else ():
                 described: dict[str, Any] = {}
                 box = pymupdf.extra.JM_make_spanlist(described, line, 0, buffer, sheet)
                 rect, text = Rect(box.x0, box.y0, box.x1, box.y1), " ".join(span["text"] for span in described["spans"])
-                if text.strip() and rect.share_in(Rect(*self.text.rect)):
+                if text.strip() and rect.share_in(bounds):
                     yield rect, text.strip()
             place = mupdf.ll_fz_stext_page_block_iterator_next_dfs(place)
 

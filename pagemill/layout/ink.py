@@ -61,6 +61,10 @@ class Ink:
         """Around all of it."""
         return self._rect(*cv2.boundingRect(self.faint))
 
+    @property
+    def pixel_count(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
     def share(self, rect: Rect) -> float:
         part = self.mask[self._slices(rect)]
         return np.count_nonzero(part) / max(part.size, 1)
@@ -81,17 +85,18 @@ class Ink:
     def strips(self, *, sideways: bool = False, gap: float = 0) -> list[Rect]:
         """Shapes like a line of text, or like part of one. Parts are joined across a `gap`, in points."""
         reach = max(round(gap * self.zoom), 7) | 1
-        joined, found = _closed(self.mask, *((1, reach) if sideways else (reach, 1))), []
-        for x, y, width, height in _shapes(joined):
+        found = []
+        for x, y, pixels in _shapes(self.mask, *((1, reach) if sideways else (reach, 1))):
+            height, width = pixels.shape
             long, thick = (height, width) if sideways else (width, height)
-            if 6 <= thick <= 80 and long >= 2.5 * thick and joined[y : y + height, x : x + width].mean() > 0.3:
+            if 6 <= thick <= 80 and long >= 2.5 * thick and np.count_nonzero(pixels) > 0.3 * pixels.size:
                 found.append(self._rect(x, y, width, height))
         return found
 
     def patches(self, *, reach: int = 11) -> list[Rect]:
         """Ink that lies close together. `reach` is how far apart it may be across the page, in pixels."""
-        shapes = _shapes(_closed(self.faint, reach, 11))
-        return [self._rect(x, y, width, height) for x, y, width, height in shapes if width * height > _SPECK]
+        shapes = _shapes(self.faint, reach, 11)
+        return [self._rect(x, y, pixels.shape[1], pixels.shape[0]) for x, y, pixels in shapes if pixels.size > _SPECK]
 
     @cached_property
     def _without_rules(self) -> Self:
@@ -125,20 +130,23 @@ def _bands(mask: Mask, margin: int) -> Iterator[tuple[slice, slice]]:
     """The parts of `mask` that have ink, with `margin` pixels around each. Most of a mask is usually empty."""
     rows = np.flatnonzero(mask.max(axis=1))
     for run in np.split(rows, np.flatnonzero(np.diff(rows) > 2 * margin) + 1) if len(rows) else ():
-        down = slice(max(run[0] - margin, 0), run[-1] + margin + 1)
-        columns = np.flatnonzero(mask[down].max(axis=0))
-        yield down, slice(max(columns[0] - margin, 0), columns[-1] + margin + 1)
+        down = _around(run, margin)
+        yield down, _around(np.flatnonzero(mask[down].max(axis=0)), margin)
 
 
-def _closed(mask: Mask, width: int, height: int) -> Mask:
-    """With the gaps filled that are smaller than this many pixels."""
-    closed = np.zeros_like(mask)
-    for band in _bands(mask, max(width, height)):
-        closed[band] = cv2.morphologyEx(mask[band], cv2.MORPH_CLOSE, _kernel(width, height))
-    return closed
+def _around(indices: NDArray[np.intp], margin: int) -> slice:
+    return slice(max(int(indices[0]) - margin, 0), int(indices[-1]) + margin + 1)
 
 
-def _shapes(mask: Mask) -> list[cv2.typing.Rect]:
+def _shapes(mask: Mask, width: int, height: int) -> Iterator[tuple[int, int, Mask]]:
+    """The left, top and pixels of each connected shape, from the top down. Gaps smaller than this size are filled."""
+    for down, across in _bands(mask, max(width, height)):
+        closed = np.asarray(cv2.morphologyEx(mask[down, across], cv2.MORPH_CLOSE, _kernel(width, height)))
+        for x, y, shape_width, shape_height in _bounding_boxes(closed):
+            yield across.start + x, down.start + y, closed[y : y + shape_height, x : x + shape_width]
+
+
+def _bounding_boxes(mask: Mask) -> list[cv2.typing.Rect]:
     """The left, top, width and height of each connected shape, from the top down."""
     contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     outer = (contour for index, contour in enumerate(contours) if family[0, index, _PARENT] < 0)  # The rest are holes.

@@ -7,8 +7,8 @@ through the package, which would also render the page, extract its text again an
 
 import importlib.machinery
 import re
+from collections.abc import Callable
 from functools import cache
-from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -57,8 +57,8 @@ class _Network(NamedTuple):
     session: onnxruntime.InferenceSession
     graph: ModuleType
     """The package's functions that make the network's inputs."""
-    measures: list[str]
-    """What MuPDF measures of a line, in the order that the network takes them."""
+    measures: list[Callable[[object], float]]
+    """A getter for each thing that MuPDF measures of a line, in the order that the network takes them."""
     kinds: Floats
     """A matrix that sums the probabilities of its classes to those of `_KINDS`."""
 
@@ -83,23 +83,15 @@ def ask_network(canvas: Canvas) -> list[Region]:
 
 def _infer(page: pymupdf.TextPage, texts: dict[Rect, str]) -> tuple[Floats, Indices, Floats]:
     """The probability of each kind for each line, the edges, and the probability that each joins its lines."""
-    session, graph, measures, kinds = _load()
-    boxes, measured = np.array(list(texts), np.float32), attrgetter(*measures)
+    session, graph, _, kinds = _load()
+    boxes = np.array(list(texts), np.float32)
     pairs = graph.get_edge_by_directional_nn(boxes, len(boxes))[0] or [(0, 0)]
     edges = np.array(pairs, np.int64).T
-    rows = [
-        (
-            sum(map(str.isdigit, text)) / len(text),
-            *_TEXT_NODE,
-            *measured(features.fz_features_for_region(page.this, mupdf.FzRect(*rect), 0)),
-        )
-        for rect, text in texts.items()
-    ]
     inputs = {
         "x": graph.get_boxes_transform(list(texts)),
         "edge_index": edges,
         "edge_attr": graph.get_edge_transform_bbox_add_alignment(boxes, pairs),
-        "rf_features": np.array(rows, np.float32),
+        "rf_features": np.array([_line_features(page, rect, text) for rect, text in texts.items()], np.float32),
         "text_patterns": np.array(
             [graph.get_text_pattern(_OPENING.findall(text)[0]) for text in texts.values()], np.float32
         ),
@@ -108,6 +100,13 @@ def _infer(page: pymupdf.TextPage, texts: dict[Rect, str]) -> tuple[Floats, Indi
     }
     classes, links = (graph.softmax_numpy(np.nan_to_num(logits), axis=1) for logits in session.run(None, inputs))
     return classes[:, : len(kinds)] @ kinds, edges, links[:, 1]
+
+
+def _line_features(page: pymupdf.TextPage, rect: Rect, text: str) -> list[float]:
+    # A getter is ten times as quick when it is given the pointer, and not the object that holds it.
+    pointer = features.fz_features_for_region(page.this, mupdf.FzRect(*rect), 0).this
+    digit_share = sum(map(str.isdigit, text)) / len(text)
+    return [digit_share, *_TEXT_NODE, *[measure(pointer) for measure in _load().measures]]
 
 
 def _certainty_of_extent(groups: Indices, edges: Indices, together: Floats) -> Floats:
@@ -125,7 +124,8 @@ def _certainty_of_extent(groups: Indices, edges: Indices, together: Floats) -> F
 def _load() -> _Network:
     names = yaml.safe_load(_MODEL.with_suffix(".yaml").read_bytes())["data"]
     kinds = np.array([[_TYPES[name] is kind for kind in _KINDS] for name in names["class_list"]], np.float32)
-    return _Network(load_model(_MODEL), _graph_functions(), names["rf_names"][1 + len(_TEXT_NODE) :], kinds)
+    measures = [getattr(features.fz_feature_stats, name).fget for name in names["rf_names"][1 + len(_TEXT_NODE) :]]
+    return _Network(load_model(_MODEL), _graph_functions(), measures, kinds)
 
 
 def _graph_functions() -> ModuleType:

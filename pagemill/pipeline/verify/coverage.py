@@ -23,7 +23,7 @@ _ENOUGH_INK = 200
 def unread_ink(ink: Ink, covered: Sequence[Rect]) -> tuple[Rect, ...]:
     """The shapes like lines of text that lie outside `covered`."""
     rest = ink.without(covered)
-    if rest.mask.sum() <= _ENOUGH_INK or not (words := (rest := rest.without_rules()).strips()):
+    if rest.pixel_count <= _ENOUGH_INK or not (words := (rest := rest.without_rules()).strips()):
         return ()
     # The space between words grows with the type, and is less than its height.
     return tuple(rest.strips(gap=median(word.height for word in words)))

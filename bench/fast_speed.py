@@ -106,7 +106,7 @@ def main():
     parser.add_argument("--long", action="store_true", help="time `long` against pymupdf4llm, in place of `structure`")
     parser.add_argument("--kind", default="born-digital", choices=["born-digital", "scanned"], help="of `long`")
     parser.add_argument("--files", default="*", metavar="GLOB", help="only the files whose names match")
-    parser.add_argument("--parsers", nargs="*", default=list(PARSERS), choices=PARSERS, help="whose CPU time to measure")
+    parser.add_argument("--parsers", nargs="*", default=list(PARSERS), choices=PARSERS, help="the parsers to time")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()

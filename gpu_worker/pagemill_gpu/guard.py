@@ -12,7 +12,7 @@ from pagemill.blocks import BlockType, Usage
 from pagemill.pipeline.recognise import Failure, Layout, Proposal, Reading, Target
 from pagemill_gpu.engines import Answer, Engine, RequestRefused, Sampling
 from pagemill_gpu.models import Model, Request, Unparsable
-from pagemill_gpu.repetition import is_endless, without_loop
+from pagemill_gpu.repetition import is_endless, without_doubles, without_loop
 from pagemill_gpu.tokens import Tokens
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class Guard:
                 if len(kept) < 2:
                     raise Unparsable(fault)
                 self._throw_away(fault, answer.output_tokens - _tokens_used(kept, len(proposals), answer))
-            return Layout(kept, is_whole=not fault)
+            return Layout(without_doubles(kept), is_whole=not fault)
 
         return await self._ask(request, page, _bound(page.size, 1, _SPARE_PAGE_TOKENS), accept)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pagemill.blocks import WHOLE_PAGE
 from pagemill.pipeline.recognise import Proposal
 
 _WINDOW = 1500
@@ -46,6 +47,18 @@ def without_loop(proposals: Sequence[Proposal]) -> Sequence[Proposal]:
         if last - start + 1 >= period * (_LEAST_ROUNDS - 1):
             return proposals[:start]
     return proposals
+
+
+def without_doubles(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """The same text in the same box is printed once, however often it is read."""
+    first: dict[object, Proposal] = {}
+    for index, each in enumerate(proposals):
+        first.setdefault(index if each.bbox == WHOLE_PAGE else (each.type, each.bbox, _text(each)), each)
+    return list(first.values())
+
+
+def _text(proposal: Proposal) -> str | None:
+    return proposal.reading.text if proposal.reading else None
 
 
 def _shape(proposal: Proposal) -> tuple[float, float]:

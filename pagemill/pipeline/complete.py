@@ -87,8 +87,8 @@ async def _read(job: ModelJob, layout: Layout | None, mode: Mode, model: Recogni
     answers = await _all(_recognise(job, each, model) for each in placed)
     regions = [each.region for each in placed]
     verdicts = await asyncio.to_thread(lambda: list(map(partial(verify, plan, mode), regions, answers)))
-    if layout and mode is Mode.HYBRID and second_opinion.wanted(regions, verdicts):
-        verdicts = await loop.run_in_executor(ocr, second_opinion.with_second_opinions, job, regions, verdicts)
+    if layout and (places := second_opinion.checkable(regions, verdicts, mode)):
+        verdicts = await loop.run_in_executor(ocr, second_opinion.with_second_opinions, job, regions, verdicts, places)
     left_out += (line for verdict in verdicts for line in verdict.omitted)
     accepted = [each for verdict in verdicts for each in verdict.candidates]
     candidates = await asyncio.to_thread(with_left_out, accepted, left_out, plan, mode)

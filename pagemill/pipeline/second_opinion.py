@@ -6,6 +6,7 @@ from pagemill.blocks import WHOLE_PAGE, BlockSource, BlockType
 from pagemill.layout.region import Region
 from pagemill.layout.tables.find import find_tables
 from pagemill.layout.tables.rules import Rules
+from pagemill.modes import Mode
 from pagemill.pipeline.confidence import Candidate, Evidence
 from pagemill.pipeline.drafts import draft, from_lines
 from pagemill.pipeline.fallback import read_by_ocr
@@ -28,17 +29,23 @@ _SAMPLES, _SAMPLE_EMS = 2, 20
 """How many sure blocks are checked, and how long each is at least."""
 
 
-def wanted(regions: Sequence[PlannedRegion], verdicts: Sequence[Verdict]) -> bool:
-    return any(map(_may_be_checked, regions, verdicts))
+def checkable(regions: Sequence[PlannedRegion], verdicts: Sequence[Verdict], mode: Mode) -> list[int]:
+    """The places of the blocks that OCR may read again. In `vlm`, prose is left to the model."""
+    return [
+        place
+        for place, (region, verdict) in enumerate(zip(regions, verdicts, strict=True))
+        if (mode is Mode.HYBRID or region.type is BlockType.TABLE) and _may_be_checked(region, verdict)
+    ]
 
 
-def with_second_opinions(job: ModelJob, regions: Sequence[PlannedRegion], verdicts: Sequence[Verdict]) -> list[Verdict]:
+def with_second_opinions(
+    job: ModelJob, regions: Sequence[PlannedRegion], verdicts: Sequence[Verdict], places: Sequence[int]
+) -> list[Verdict]:
     """A model can be sure and wrong, as in a script that it knows poorly. So a few of its sure blocks are checked too,
     unless the file has an old OCR layer to compare with. If one of those is wrong, all are checked.
     """
     checked = list(verdicts)
-    places = [place for place, pair in enumerate(zip(regions, verdicts, strict=True)) if _may_be_checked(*pair)]
-    places.sort(key=lambda place: verdicts[place].candidates[0].confidence)
+    places = sorted(places, key=lambda place: verdicts[place].candidates[0].confidence)
     doubtful = [place for place in places if _is_doubtful(verdicts[place].candidates[0])]
     others = [place for place in places if place not in doubtful and _is_plain(regions[place], verdicts[place])]
     sample = [place for place in others if regions[place].printed.ems >= _SAMPLE_EMS][:_SAMPLES]

@@ -19,6 +19,7 @@ _SCRIPTS = {
 }
 _ORDINAL_ENDING = re.compile("st|nd|rd|th", re.IGNORECASE)
 """Word raises these by itself, and "1st" is what people search for."""
+_SCRIPT_TAGS = re.compile(r"<(su[pb])>\s*([^<>]+?)\s*</\1>")
 _ONE_TERM = re.compile(r"[^\W_]+|\([^()]*\)")
 
 
@@ -30,6 +31,11 @@ def scripted(position: Literal["sup", "sub"], text: str) -> str:
     if position == "sup" and _ORDINAL_ENDING.fullmatch(text):
         return text
     return sign + (text if _ONE_TERM.fullmatch(text) else f"({text})")
+
+
+def with_scripts(text: str) -> str:
+    """A model may write them as HTML."""
+    return _SCRIPT_TAGS.sub(lambda found: scripted("sup" if found[1] == "sup" else "sub", found[2]), text)
 
 
 def struck(text: str) -> str:

@@ -98,14 +98,15 @@ async def test_on_a_scan_each_block_has_the_confidence_of_its_own_tokens(tmp_pat
     ]
 
 
-async def test_in_hybrid_ocr_corrects_a_table_that_the_model_misread_on_a_scan(tmp_path):
+@pytest.mark.parametrize("mode", ["hybrid", "vlm"])
+async def test_ocr_corrects_a_table_that_the_model_misread_on_a_scan(tmp_path, mode):
     cells = "".join("".join(f"<fcel>{cell}" for cell in row) + "<nl>" for row in pdfs.TABLE)
     with pdfs.new_pdf(path := tmp_path / "a.pdf") as document:
         pdfs.draw_table(document.new_page(width=500, height=250), top=100, ruled=False)
-    job = started(path, "hybrid", ocr=True)
+    job = started(path, mode, ocr=True)
     for said, source in ((cells, "model"), (cells.replace("120", "210"), "ocr")):
         answer = f"<otsl><loc_65><loc_190><loc_440><loc_385>{said}</otsl>"
-        (table,) = (await completed(job, lambda _, answer=answer: answer, "hybrid", "granite-docling")).page.blocks
+        (table,) = (await completed(job, lambda _, answer=answer: answer, mode, "granite-docling")).page.blocks
         assert ([[cell.text for cell in row] for row in read_table(table.text)], table.source) == (pdfs.TABLE, source)
 
 

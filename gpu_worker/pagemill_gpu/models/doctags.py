@@ -7,6 +7,7 @@ from dataclasses import replace
 from pagemill.blocks import WHOLE_PAGE, BlockType, Box
 from pagemill.tables import Cell, Row, write_table
 from pagemill.text.joining import UNSPACED, join_lines
+from pagemill.text.marks import with_scripts
 from pagemill.text.patterns import LIST_MARKER
 from pagemill_gpu.models import Proposal, Reading, Unparsable
 
@@ -99,7 +100,9 @@ def _compact(latex: str) -> str:
 
 
 def _prose(text: str) -> str:
-    return join_lines(_LINE_END.split(_SCRIPT.sub(r"\\(\1\\)", text)))
+    """The model doubles the spaces of justified text."""
+    spaced = re.sub(" +", " ", with_scripts(text))
+    return join_lines(_LINE_END.split(_SCRIPT.sub(r"\\(\1\\)", spaced)))
 
 
 def _rows(otsl: str) -> list[Row]:

@@ -11,6 +11,7 @@ from pagemill.blocks import BlockType, Link
 from pagemill.pipeline.verify.characters import INLINE_LATEX
 from pagemill.tables import Cell, clean_table, read_table, write_table
 from pagemill.text.joining import join_lines
+from pagemill.text.marks import with_scripts
 from pagemill_gpu.models import Model, Proposal, Reading, Request, Sampling, Target, Unparsable
 
 PAGE_PROMPT = (
@@ -140,7 +141,8 @@ _DISPLAYED = ("display", "bracketed")
 
 def _text(node: SyntaxTreeNode) -> str:
     leaves = (leaf for leaf in node.walk() if not leaf.children and leaf.token is not None)
-    return join_lines("".join("\n" if leaf.type.endswith("break") else leaf.content for leaf in leaves).split("\n"))
+    text = "".join("\n" if leaf.type.endswith("break") else leaf.content for leaf in leaves)
+    return join_lines(with_scripts(text).split("\n"))
 
 
 def _links(node: SyntaxTreeNode) -> tuple[Link, ...]:

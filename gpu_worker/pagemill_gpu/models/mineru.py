@@ -14,6 +14,7 @@ from PIL.Image import Image
 from pagemill.blocks import WHOLE_PAGE, BlockType
 from pagemill.rect import Rect
 from pagemill.tables import clean_table
+from pagemill.text.marks import with_scripts
 from pagemill_gpu.models import Model, Proposal, Request, Sampling, Target, Unparsable
 from pagemill_gpu.settings import GpuSettings
 
@@ -138,7 +139,9 @@ def block_text(kind: BlockType, content: str) -> str:
         return clean_table(re.sub(r'<img src="data:[^"]*"/>', "", content))
     if kind is BlockType.FORMULA:
         return content.removeprefix("\\[").removesuffix("\\]").strip()
-    return fenced[1] if kind is BlockType.CODE and (fenced := _FENCED.fullmatch(content)) else content
+    if kind is BlockType.CODE:
+        return fenced[1] if (fenced := _FENCED.fullmatch(content)) else content
+    return with_scripts(content)
 
 
 def _holds(outer: Found, inner: Found) -> bool:

@@ -13,6 +13,7 @@ from pagemill.pipeline.plan import Plan, PlannedRegion
 from pagemill.pipeline.policy import is_invented
 from pagemill.pipeline.recognise import Failure, Reading
 from pagemill.pipeline.verify import hybrid, scans, vlm
+from pagemill.pipeline.verify.characters import skeleton
 from pagemill.pipeline.verify.verdict import TEXT_DIFFERS, Verdict, from_model
 
 __all__ = ["Verdict", "verify"]
@@ -27,6 +28,8 @@ def verify(plan: Plan, mode: Mode, region: PlannedRegion, answer: Reading | Fail
     if not answer.text:
         return Verdict([], omitted=region.printed.lines)
     if is_invented(region, plan):
+        if not skeleton(answer.text):  # A bullet or a tick, which the layer has in the line beside it.
+            return Verdict([], is_rejected=True)
         invented = from_model(region, answer.text, Evidence(0.2, "nothing is printed where the model read this"))
         return Verdict([invented.warning(TEXT_DIFFERS, "The text layer has nothing here.")])
     if not region.printed.is_sound:

@@ -7,6 +7,7 @@ from functools import cache
 from latex2mathml.commands import FUNCTIONS, LIMIT
 from latex2mathml.symbols_parser import convert_symbol
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
 
 from pagemill.blocks import BlockType
 from pagemill.tables import read_table
@@ -67,6 +68,13 @@ def wording(kind: BlockType, text: str) -> str:
     if kind is BlockType.TABLE:
         text = " ".join(cell.text for row in read_table(text) for cell in row)
     return INLINE_LATEX.sub(lambda latex: spelt_out(latex[1]), text)
+
+
+def matched_places(one: str, other: str) -> dict[int, int]:
+    """For each character that the two share, and for the places just beyond both ends, where it is in `other`."""
+    blocks = Indel.editops(one, other).as_matching_blocks()
+    inside = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+    return {-1: -1, **inside, len(one): len(other)}
 
 
 def holds_line(text: str, line: str) -> bool:

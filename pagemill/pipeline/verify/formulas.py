@@ -5,11 +5,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
-from rapidfuzz.distance import Indel
-
 from pagemill.pipeline.confidence import Candidate, Evidence
 from pagemill.pipeline.drafts import UNMAPPED
-from pagemill.pipeline.verify.characters import INLINE_LATEX, folded, spelt_out
+from pagemill.pipeline.verify.characters import INLINE_LATEX, folded, matched_places, spelt_out
 from pagemill.pipeline.verify.verdict import TEXT_DIFFERS
 from pagemill.text.line import Line, row_text
 
@@ -83,7 +81,7 @@ def with_inline_latex(printed: str, answer: str) -> str:
             formulas.append((piece.strip(), len(flat), len(flat) + len(glyphs)))
         flat += glyphs
     places = [place for place, character in enumerate(printed) for _ in _unspaced(character)]
-    matches = _matches(flat, "".join(map(_unspaced, printed)))
+    matches = matched_places(flat, "".join(map(_unspaced, printed)))
     pieces, done = [], 0
     for latex, start, end in formulas:
         # The characters on both sides must be found, or else it is not known where the formula is.
@@ -101,13 +99,6 @@ def _characters(text: str) -> Counter[str]:
 
 def _unspaced(text: str) -> str:
     return "".join(folded(text).split())
-
-
-def _matches(one: str, other: str) -> dict[int, int]:
-    """For each character that the two share, and for the places just beyond both ends, where it is in `other`."""
-    blocks = Indel.editops(one, other).as_matching_blocks()
-    inside = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
-    return {-1: -1, **inside, len(one): len(other)}
 
 
 def with_number(latex: str, lines: Sequence[Line]) -> tuple[str, str]:

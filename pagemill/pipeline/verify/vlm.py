@@ -1,21 +1,31 @@
-"""Rule 2: the model's text stands. A disagreement with a sound layer is flagged, and what it left out is added."""
+"""Rule 2: the model's text stands. A disagreement with a sound layer is flagged, and what it left out is added.
+
+Models miss what is small: a raised digit, a stroke through a price, a tick. So where the model read the same letters
+and digits as the layer has, they are written as the layer has them.
+"""
 
 import re
 from collections import Counter
 
-from rapidfuzz.distance import Indel, Prefix
+from rapidfuzz.distance import Indel, LCSseq, Prefix
 
-from pagemill.blocks import BlockType, Mark
+from pagemill.blocks import BlockSource, BlockType, Mark
 from pagemill.layout.tables.fit import measure_fit
 from pagemill.pipeline.confidence import Candidate, Evidence, fit_evidence
 from pagemill.pipeline.plan import NOT_FROM_THE_FILE, PlannedRegion
 from pagemill.pipeline.recognise import Reading
 from pagemill.pipeline.verify import formulas, tables
-from pagemill.pipeline.verify.characters import INLINE_LATEX, changed_quantity, holds_line, skeleton, wording
+from pagemill.pipeline.verify.characters import (
+    INLINE_LATEX,
+    changed_quantity,
+    holds_line,
+    matched_places,
+    skeleton,
+    wording,
+)
 from pagemill.pipeline.verify.verdict import TEXT_DIFFERS, Verdict, from_model
 from pagemill.tables import read_table, write_table
 from pagemill.text.line import UNSOUND, paragraph
-from pagemill.text.marks import STROKE
 
 _DISAGREEMENT = 0.45
 """Of two readers that differ, one is wrong, and it is seldom the text layer."""
@@ -24,6 +34,7 @@ _LEAST_FIT = 0.75
 _FIGURE = re.compile(r"[\d-]")
 _WORD_OR_NUMBER = re.compile(r"[A-Za-zÀ-ž][a-zà-ž]{4,}|\d+")
 _LONG_NUMBER = re.compile(r"\d{2,}")
+_SCRIPT_ALONE = re.compile(r"\s*(?:\{\})?[_^]\s*(?:\w|\{[^{}\\]*\})\s*")
 _DIFFERS = "The model read “{}” where the text layer has “{}”."
 _QUOTED = 24
 """Characters of each side in a warning."""
@@ -39,10 +50,10 @@ def check(region: PlannedRegion, reading: Reading) -> Verdict:
         return Verdict(
             [_flagged(candidate, "The model's LaTeX differs from the text layer.") if differs else candidate]
         )
-    said = skeleton(wording(region.type, reading.text))
-    candidate = _table(region, reading) if region.type is BlockType.TABLE else _prose(region, reading, said)
+    candidate = _table(region, reading) if region.type is BlockType.TABLE else _prose(region, reading)
     if not candidate.block.warnings:
         return Verdict([candidate])
+    said = skeleton(wording(region.type, candidate.block.text))
     missing = [line for line in lines if not line.traits & UNSOUND and not holds_line(said, skeleton(line.text))]
     # A line that was misread is not missing: then the answer is as long as the print.
     is_short = len(said) <= len(skeleton(_printed(region))) - sum(len(skeleton(line.text)) for line in missing) / 2
@@ -53,8 +64,7 @@ def _table(region: PlannedRegion, reading: Reading) -> Candidate:
     table = read_table(reading.text)
     lines = region.printed.lines
     if cells := tables.cells_on_words(table, lines):
-        is_struck = any(STROKE in line.text for line in lines)
-        text = write_table(tables.with_text_of(table, cells)) if is_struck else reading.text
+        text = reading.text if _has_mathematics(reading) else write_table(tables.with_text_of(table, cells))
         fit = measure_fit(cells, region.printed.rules)
         candidate = from_model(region, text, fit_evidence(fit))
         return (
@@ -67,12 +77,13 @@ def _table(region: PlannedRegion, reading: Reading) -> Candidate:
     return _flagged(candidate, "The model's cells differ from the text layer, in their words or in their places.")
 
 
-def _prose(region: PlannedRegion, reading: Reading, said: str) -> Candidate:
+def _prose(region: PlannedRegion, reading: Reading) -> Candidate:
     lines = region.printed.lines
-    printed = skeleton(_printed(region))
-    candidate = from_model(region, reading.text).changed(marks=_marks(region, reading.text))
+    said, printed = skeleton(wording(region.type, reading.text)), skeleton(_printed(region))
+    text = _as_printed(region, reading, said) or reading.text
+    candidate = from_model(region, text).changed(marks=_marks(region, text))
     if said == printed:
-        changed = changed_quantity(wording(region.type, reading.text), _printed(region))
+        changed = changed_quantity(wording(region.type, text), _printed(region))
         return _flagged(candidate, _DIFFERS.format(*changed)) if changed else candidate
     if (any(line.traits & UNSOUND for line in lines) or region.printed.unread) and _agrees_in_part(region, reading):
         return candidate
@@ -80,6 +91,21 @@ def _prose(region: PlannedRegion, reading: Reading, said: str) -> Candidate:
     ours, theirs = (text[max(same - _QUOTED // 2, 0) :][:_QUOTED] for text in (said, printed))
     flagged = _flagged(candidate, _DIFFERS.format(ours, theirs))
     return flagged.adding(Evidence(Indel.normalized_similarity(said, printed), "the model's text is unlike the page's"))
+
+
+def _as_printed(region: PlannedRegion, reading: Reading, said: str) -> str | None:
+    """The layer's text, if the model read that and nothing else. It may have left some out."""
+    draft = region.draft.block if region.draft else None
+    if not draft or draft.source is not BlockSource.TEXT_LAYER or region.type is BlockType.CODE:
+        return None
+    if _has_mathematics(reading) or any(line.traits & UNSOUND for line in region.printed.lines):
+        return None
+    return draft.text if LCSseq.similarity(said, skeleton(draft.text)) == len(said) else None
+
+
+def _has_mathematics(reading: Reading) -> bool:
+    """LaTeX for more than a note mark or an exponent, which plain text holds too."""
+    return any(not _SCRIPT_ALONE.fullmatch(latex) for latex in INLINE_LATEX.findall(reading.text))
 
 
 def _agrees_in_part(region: PlannedRegion, reading: Reading) -> bool:
@@ -105,8 +131,7 @@ def _marks(region: PlannedRegion, text: str) -> tuple[Mark, ...]:
     """A model does not see strikethrough, so the layer's marks are moved to the same characters of its text."""
     if not region.draft or not (draft := region.draft.block).marks:
         return ()
-    blocks = Indel.editops(draft.text, text).as_matching_blocks()
-    places = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+    places = matched_places(draft.text, text)
     moved = ([places[place] for place in range(mark.start, mark.end) if place in places] for mark in draft.marks)
     return tuple(
         mark.model_copy(update={"start": found[0], "end": found[-1] + 1})

@@ -3,68 +3,9 @@
 import pymupdf
 import pytest
 
-from pagemill.tables import read_table
 from tests.support import pdfs
 from tests.support.reading import read, text_of
-
-LEFT, RIGHT = 72, 520
-
-
-class Sheet:
-    """A page that is written from the top down."""
-
-    def __init__(self, page):
-        self.page, self.y = page, 170
-
-    def line(self, *cells, at=(LEFT, -360, -440, -RIGHT), pitch=16, font="helv", shade=None):
-        """A negative place is the right end of its cell."""
-        if shade:
-            self.page.draw_rect((LEFT, self.y, RIGHT, self.y + pitch), color=None, fill=shade)
-        for x, text in zip(at, cells, strict=False):
-            left = x if x > 0 else -x - pymupdf.get_text_length(text, font, 10)
-            self.page.insert_text((left, self.y + pitch - 4), text, fontsize=10, fontname=font)
-        self.y += pitch
-
-    def rule(self, left=LEFT - 4, right=RIGHT + 4, **style):
-        self.page.draw_line((left, self.y), (right, self.y), **{"width": 0.5, **style})
-
-    def uprights(self, top, *xs, **style):
-        for x in xs:
-            self.page.draw_line((x, top), (x, self.y), **{"width": 0.5, **style})
-
-    def boxes(self, rows, xs=(LEFT - 4, 220, 370, RIGHT + 4)):
-        top = self.y
-        self.rule(xs[0], xs[-1])
-        for cells in rows:
-            self.line(*cells, at=[x + 4 for x in xs], pitch=18)
-            self.rule(xs[0], xs[-1])
-        self.uprights(top, *xs)
-
-
-@pytest.fixture
-def sheet():
-    with pymupdf.open() as document:
-        page = document.new_page()
-        pdfs.write(page, pdfs.PROSE, 80)
-        yield Sheet(page)
-
-
-@pytest.fixture
-def result(sheet, tmp_path):
-    def saved_and_read():
-        sheet.page.parent.save(tmp_path / "sheet.pdf")
-        return read(tmp_path / "sheet.pdf")
-
-    return saved_and_read
-
-
-def tables_in(result):
-    return [read_table(block.text) for block in result.page.blocks if block.type == "table"]
-
-
-def texts(result):
-    [table] = tables_in(result)
-    return [[cell.text for cell in row] for row in table]
+from tests.support.sheet import LEFT, RIGHT, all_texts, tables_in, texts
 
 
 def test_the_first_shaded_row_is_not_part_of_the_header(sheet, result):
@@ -119,7 +60,7 @@ def test_an_invoices_addresses_stay_out_of_its_items(sheet, result):
     sheet.line(*rows[0], font="hebo", shade=(0.8, 0.8, 0.8))
     for row in rows[1:]:
         sheet.line(*row)
-    assert [[cell.text for cell in row] for row in tables_in(result())[-1]] == rows
+    assert all_texts(result())[-1] == rows
 
 
 def test_each_entry_of_a_bank_statement_has_a_row_though_few_have_a_date(sheet, result):
@@ -171,7 +112,7 @@ def test_a_note_between_two_statements_is_part_of_neither(sheet, result):
     sheet.line("(1)", note, at=(LEFT, LEFT + 22), pitch=18)
     sheet.line("years before.", at=[LEFT + 22], pitch=12)
     draw_statement(sheet)
-    assert [[[cell.text for cell in row] for row in table] for table in tables_in(result())] == [rows, rows]
+    assert all_texts(result()) == [rows, rows]
 
 
 def test_a_sign_after_its_amount_stays_with_it(sheet, result):
@@ -191,7 +132,7 @@ def test_two_statements_in_a_row_stay_apart_and_their_titles_stay_outside(sheet,
         sheet.line("(In thousands)", at=[265], pitch=26)
         rows = draw_statement(sheet)
     read_page = result()
-    assert [[[cell.text for cell in row] for row in table] for table in tables_in(read_page)] == [rows, rows]
+    assert all_texts(read_page) == [rows, rows]
     assert text_of(read_page).count("(In thousands)") == 2
 
 

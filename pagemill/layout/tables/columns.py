@@ -60,6 +60,8 @@ class _Channel(NamedTuple):
 def column_edges(printed: Printed, header_lines: int, upright: Sequence[Rule], caution: float = 1.0) -> list[float]:
     """The x of each division, from the left. A channel must save `caution` times the faults that it causes."""
     ruled = _ruled_edges(printed, upright)
+    if not ruled and (counted := _counted_edges(printed)):
+        return counted
     channels = [
         channel
         for channel in _channels(printed, header_lines)
@@ -86,7 +88,9 @@ def gap_cost(left: Phrase, right: Phrase, *, in_header: bool) -> float:
     """Of having both in one cell."""
     if left.is_number and right.is_number:
         return faults.NUMBERS_IN_CELL
-    return faults.GAP_IN_HEADING if in_header else faults.GAP_IN_CELL
+    if in_header:
+        return faults.GAP_IN_HEADING
+    return faults.NUMBER_BESIDE_TEXT if left.is_number or right.is_number else faults.GAP_IN_CELL
 
 
 def place_phrases(printed: Printed, edges: Sequence[float]) -> list[list[Piece]]:
@@ -145,6 +149,15 @@ def _ruled_edges(printed: Printed, upright: Sequence[Rule]) -> list[float]:
         if right - left > narrowest and {left, right} <= tall:
             columns.add(index)
     return [edges[column] for column in sorted(columns)[:-1]]
+
+
+def _counted_edges(printed: Printed) -> list[float]:
+    """Where all lines have as many phrases, the nth of each is one column, however it is aligned. Else none."""
+    if len(set(map(len, printed))) > 1:
+        return []
+    columns = [Rect.around(phrase.rect for phrase in column) for column in zip(*printed, strict=True)]
+    edges = [(left.x1 + right.x0) / 2 for left, right in pairwise(columns) if left.x1 < right.x0]
+    return edges if len(edges) == len(columns) - 1 else []
 
 
 def _channels(printed: Printed, header_lines: int) -> list[_Channel]:

@@ -7,9 +7,13 @@ MISPLACED = 1.0
 """A phrase that is printed on the wrong side of a division between rows or columns."""
 RULE_IN_CELL = 1.0
 NUMBERS_IN_CELL = 1.25
-"""Two numbers in one cell, side by side or one above the other."""
+"""Two numbers side by side in one cell."""
+STACKED_NUMBERS = 1.4
+"""One above the other. That is worse than a row with nothing but a number."""
 GAP_IN_CELL = 0.4
 """Words far apart on one line of a cell. Justified text has such gaps too."""
+NUMBER_BESIDE_TEXT = 0.7
+"""The same where one side is a number, which is seldom part of justified text."""
 GAP_IN_HEADING = 0.15
 """A column that only the header has is rare."""
 SPAN_IN_BODY = 0.5

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise, takewhile
+from math import inf
 
 from pagemill.layout.tables.columns import Piece, Pieces
-from pagemill.layout.tables.phrases import Phrase, Printed, middle
+from pagemill.layout.tables.phrases import OVERLAPPING, Phrase, Printed, extent, middle
 from pagemill.layout.tables.rules import Rule, between, is_across, passes
 
 _COLUMN_NAME = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\s?(?:\D*|\(\d\))|\(\d{1,2}\)|\d\d?[./]\d\d?[./]\d{2,4}")
@@ -30,7 +31,11 @@ def count_header_lines(printed: Printed, level: Sequence[Rule]) -> int:
         if is_across(between(level, middle(above), middle(below)), left, right, below[0].size)
     ]
     data = next((index for index, line in enumerate(top) if line[0].rect.x0 < labels_end and is_data(line)), None)
+    if ruled and _names_groups(top, ruled[0]):
+        return next((index for index in ruled[1:2] if index <= (data or ruled[0] + 1)), ruled[0] + 1)
     if data is None:
+        if not ruled and len(printed) < _MOST_LINES and _has_blank_rows(printed, level):
+            return len(printed)
         return ruled[0] if ruled else _first_row(top, labels_end) or 1
     if before := [index for index in ruled if index <= data and any(len(line) > 1 for line in top[:index])]:
         # A label alone under the names of the columns heads the first rows.
@@ -41,6 +46,8 @@ def count_header_lines(printed: Printed, level: Sequence[Rule]) -> int:
         return ruled[0]  # The columns are headed by numbers.
     while data and len(top[data - 1]) == 1 and top[data - 1][0].rect.x0 < labels_end:
         data -= 1  # A heading over the first rows.
+    while data and _overlaps(top[data - 1], top[data]):
+        data -= 1  # The first line of a cell that is taller than the rest of its row.
     return min(data, _first_row(top, labels_end) or data) or int(_is_bold(top[0]))
 
 
@@ -91,9 +98,27 @@ def _first_row(top: Printed, labels_end: float) -> int | None:
     """Of a body that no rule or number marks: plain type after bold, or a second label that is no part of the first."""
     labelled = [index for index, line in enumerate(top) if line[0].rect.x0 < labels_end]
     if any(len(line) > 1 for line in takewhile(_is_bold, top)):
-        return next((index for index in labelled if not _is_bold(top[index])), None)
+        plain = (index for index, line in enumerate(top) if not _is_bold(line))
+        return next((index for index in plain if index in labelled or is_data(top[index])), None)
     _, *later = [index for index in labelled if len(top[index]) > 1] or [0]
     return next((index for index in later if _is_apart(top, index) or top[index][0].text[0].isupper()), None)
+
+
+def _names_groups(top: Printed, count: int) -> bool:
+    """Whether the first lines head groups of columns, and the next names each column."""
+    names, groups = top[count], max(map(len, top[:count]))
+    is_named = _is_bold(names) or all(_COLUMN_NAME.fullmatch(name.text) for name in names[-2:])
+    return 1 < groups <= len(names) - 2 and is_named and not any(map(is_value, names))
+
+
+def _has_blank_rows(printed: Printed, level: Sequence[Rule]) -> bool:
+    """Whether at least two rows with nothing in them are ruled under the text."""
+    text = extent(printed)
+    return sum(is_across([rule], text.x0, text.x1, 0.1) for rule in between(level, text.y1, inf)) > 2
+
+
+def _overlaps(above: Sequence[Phrase], below: Sequence[Phrase]) -> bool:
+    return middle(below) - middle(above) < OVERLAPPING * below[0].size
 
 
 def _is_apart(top: Printed, index: int) -> bool:
@@ -113,5 +138,7 @@ def _is_field(line: Sequence[Phrase], level: Sequence[Rule]) -> bool:
 
 def _is_form(line: Sequence[Phrase]) -> bool:
     """Whether it is labels, each with its value beside it."""
-    is_key = len(line) == 2 and line[0].is_bold and not line[1].is_bold and not line[1].is_number
-    return is_key or (len(line) > 1 and all(phrase.text.endswith((":", "：")) for phrase in line[::2]))
+    if len(line) < 2:
+        return False
+    are_keys = len(line) % 2 == 0 and _is_bold(line[::2]) and not any(each.is_bold for each in line[1::2])
+    return (are_keys and not line[-1].is_number) or all(phrase.text.endswith((":", "：")) for phrase in line[::2])

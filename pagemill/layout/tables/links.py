@@ -1,7 +1,7 @@
 """The evidence that a phrase carries on the cell above it, or begins a new one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 from math import inf
@@ -10,12 +10,13 @@ from typing import NamedTuple, Self
 
 from pagemill.layout.tables import faults
 from pagemill.layout.tables.columns import Piece, Pieces
-from pagemill.layout.tables.phrases import Phrase
+from pagemill.layout.tables.phrases import OVERLAPPING, Phrase
 from pagemill.text.joining import UNSPACED
 from pagemill.text.line import Trait
 from pagemill.text.patterns import BULLET
 
-_UNFINISHED = re.compile(r"(?:\w\s?[-,/&]|\b(?:and|or|of|the|for|in|to|with|by|on))$")
+_UNFINISHED = re.compile(r"(?:\w\s?[-,/&]|\b(?:and|or|of|the|for|to|with|by)|\s(?:in|on))$")
+"""Alone, "in" and "on" may be a unit and a state."""
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # How strongly the text suggests one thing or the other, in the unit of `faults`.
@@ -25,8 +26,6 @@ _PARAGRAPH = 0.7
 """A blank line after a sentence: not quite enough to start a row that has nothing else."""
 
 # In ems.
-_OVERLAPPING = 0.8
-"""Lines of print with a smaller pitch are one row, whose cells are centred on each other."""
 _CLOSEST_LEADING, _WIDEST_LEADING = 1.1, 1.6
 _NOTICEABLE, _SCAN_NOISE = 0.13, 0.3
 """Differences of pitch: one that is made on purpose, and one that OCR's boxes may have by chance."""
@@ -67,7 +66,7 @@ def find_links(lines: Pieces, header_lines: int) -> list[Link]:
         above, below = upper[0], lower[0]
         if below.line in stacked:
             continue
-        if below.phrase.rect.y - above.phrase.rect.y < _OVERLAPPING * below.phrase.size:
+        if below.phrase.rect.y - above.phrase.rect.y < OVERLAPPING * below.phrase.size:
             links.append(Link(above, below, _SURE))
         elif above.line not in bridged:
             links.append(Link(above, below, -_SURE))
@@ -143,6 +142,10 @@ def _is_next_paragraph(above: Piece, below: Piece) -> bool:
     )
 
 
+def _is_lone(line: Sequence[Piece]) -> bool:
+    return len(line) == 1 and line[0].columns.start > 0
+
+
 def _is_heading(phrase: Phrase) -> bool:
     return phrase.text.endswith(":") and not phrase.text[0].islower()
 
@@ -153,6 +156,10 @@ class _Wording:
 
     lefts: dict[int, float]
     rights: dict[int, float]
+    lower_case: Collection[int]
+    """The columns whose first cell begins with a small letter. There, such a letter is no sign of a wrapped line."""
+    lone: Collection[int]
+    """The lines that have one phrase and no label."""
 
     @classmethod
     def of(cls, header: Pieces, body: Pieces) -> Self:
@@ -163,22 +170,32 @@ class _Wording:
             lefts[column] = min(lefts.get(column, inf), rect.x0)
             rights[column] = max(rights.get(column, -inf), rect.x1)
         names = {piece.columns.start: piece.phrase.rect.x0 for line in header for piece in line}
-        return cls(names | lefts, rights)
+        firsts = {piece.columns.start: piece.phrase.text for line in reversed(body) for piece in line}
+        lower_case = {column for column, text in firsts.items() if text[0].islower()}
+        return cls(names | lefts, rights, lower_case, {line[0].line for line in body if _is_lone(line)})
 
     def weigh(self, above: Piece, below: Piece) -> float:
         first, second = above.phrase, below.phrase
         if _are_numbers(first, second):
-            return -faults.NUMBERS_IN_CELL
+            return -faults.STACKED_NUMBERS
         if _UNFINISHED.search(first.text):
             return _SURE
+        if first.text.endswith(":") and second.text.endswith(":"):
+            return -_SURE
         if BULLET.match(second.text):
             return 0.0
         changes = first.is_bold != second.is_bold or first.is_number != second.is_number
         widens = len(above.columns) == 1 < len(below.columns)
-        if (changes or widens or _is_heading(first) or _is_heading(second)) and not second.text[0].islower():
+        if (changes or widens or _is_heading(first) or _is_heading(second)) and not self._runs_on(above, below):
             is_title = first.is_bold and not second.is_bold and not second.is_number and below.columns.start > 0
             return -_SLIGHT if is_title else -_LIKELY
-        return self._by_room(above, below)
+        # A second line of details, as under a payment or an item, is broken on purpose.
+        return max(self._by_room(above, below), 0.0 if below.line in self.lone else -inf)
+
+    def _runs_on(self, above: Piece, below: Piece) -> bool:
+        """Whether a small letter shows that it is the middle of a cell."""
+        is_telling = below.columns.start not in self.lower_case and not above.phrase.is_number
+        return is_telling and below.phrase.text[0].islower()
 
     def _by_room(self, above: Piece, below: Piece) -> float:
         """A line wraps only when its next word does not fit."""
@@ -187,7 +204,7 @@ class _Wording:
         needed = first.rect.x1 + next_word + _SPACE * first.size
         if needed < self.rights.get(above.columns[-1], inf) - first.size:
             return -_SURE if is_label and not second.text.startswith("(") else -_LIKELY
-        starts_small = second.text[0].islower() or second.text[0] in "(&"
+        starts_small = self._runs_on(above, below) or second.text[0] in "(&"
         if starts_small and (len(first.words) > 1 or not first.text[0].islower()):
             return _SURE
         if needed < self.lefts.get(above.columns.stop, -inf) - _GUTTER * first.size:

@@ -12,19 +12,25 @@ from pagemill.rect import Rect
 from pagemill.text.line import Line, Trait, is_right_to_left, row_text, rows
 from pagemill.text.marks import STROKE
 
+_CURRENCY_NAME = r"USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|ZAR|AED|kr\.?|zł|Kč|Rs\.?"
 _NUMBER = re.compile(
-    r"[-–—−+±<>≤≥~(\[$€£¥₹\s]*[.,]?\d[\d\s.,:/%‰()\[\]±–−+*†‡§¶⁰¹²³⁴-⁹⁽⁾-]*[a-zA-Z$€£¥₹]?"
+    rf"(?:[-–—−+±<>≤≥~(\[$€£¥₹▲△\s]|{_CURRENCY_NAME}|[A-Z]{{1,2}}\$)*"
+    r"[.,]?\d[\d\s.,'’:/%‰()\[\]±–−+*†‡§¶⁰¹²³⁴-⁹⁽⁾-]*"
+    rf"(?:[a-zA-Z$€£¥₹]|{_CURRENCY_NAME})?(?:\s?[CD]R)?"
     r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*]|n[./]?a\.?",
     re.IGNORECASE,
 )
 _LEADER = re.compile(r"[.·…]{4,}$|^[.·…]+$")
-_TYPED_RULE = re.compile(r"[-=─━]{6,}")
+_TYPED_RULE, _DASHES = re.compile(r"[-=─━]{6,}"), re.compile(r"[-=─━]{2,}")
 _BLANK = re.compile(r"_{6,}")
 """A rule if its line has nothing else, and otherwise a cell to fill in."""
 _CURRENCY = frozenset("$€£¥₹")
 _MARKERS = frozenset("•◦▪■●○<>")
 _CLOSERS = frozenset({"%", ")", ")%", "%)"})
-_THOUSANDS = re.compile(r"[-−]?\d{1,3} \d{3}(?:[.,]\d+)?")
+_THOUSANDS = re.compile(r"[^\d.,]*\d{1,3} \d{3}(?:[.,]\d+)?\D*")
+
+OVERLAPPING = 0.8
+"""In ems. Lines of print with a smaller pitch are one row, whose cells are centred on each other."""
 
 # The widest gap inside a phrase, in ems.
 _SPACE, _SCANNED_SPACE, _MONOSPACED_SPACE = 0.52, 0.65, 0.9
@@ -89,8 +95,10 @@ def typed_rules(words: Iterable[Line]) -> list[Rule]:
 
 
 def cell_words(words: Iterable[Line]) -> list[Line]:
-    """Without dot leaders and typed rules, which belong to no cell."""
-    trimmed = (_without_leader(word) for word in words if not _TYPED_RULE.fullmatch(word.text))
+    """Without dot leaders and typed rules, which belong to no cell. Short dashes beside such a rule are part of it."""
+    words = list(words)
+    ruled = {word.rect.y for word in words if _TYPED_RULE.fullmatch(word.text)}
+    trimmed = (_without_leader(word) for word in words if not (word.rect.y in ruled and _DASHES.fullmatch(word.text)))
     return [word for word in trimmed if word.text]
 
 

@@ -20,6 +20,8 @@ _STRAIGHT = 1.0
 """In points: how far a level or upright line may drift."""
 _THIN = 3.0
 """In points: a shape or an image as thin as this is a line."""
+_SEAM = 0.1
+"""In points: how far a fill may fall short of its neighbour, because the file rounds their places."""
 
 
 class _Box(NamedTuple):
@@ -67,7 +69,9 @@ def _drawn_boxes(page: pymupdf.Page) -> Iterator[_Box]:
 
 def _painted(path: dict[str, Any]) -> Iterator[_Box]:
     if path.get("fill"):
-        yield from (_Box(rect, _grey(path["fill"]), path.get("fill_opacity", 1)) for rect in _fills(path))
+        for rect in _fills(path):
+            seam = _SEAM if min(rect.width, rect.height) > _THIN else 0
+            yield _Box(rect.grown(seam, seam), _grey(path["fill"]), path.get("fill_opacity", 1))
     if path.get("color"):
         reach = (path.get("width") or 0) / 2
         for ends in _sides(path):

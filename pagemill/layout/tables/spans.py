@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, chain, pairwise, product
 from typing import NamedTuple
 
 from pagemill.layout.tables.cells import PlacedCell
 from pagemill.layout.tables.columns import Piece, Pieces
+from pagemill.layout.tables.groups import Group, centred_groups
 from pagemill.layout.tables.header import wraps_onto
 from pagemill.layout.tables.phrases import Phrase, middle
 from pagemill.layout.tables.rules import Rule, Rules, between, coverage, passes
@@ -45,19 +47,24 @@ def place_cells(
     lines: Pieces, starts: Sequence[int], header_lines: int, edges: Sequence[float], rules: Rules
 ) -> list[PlacedCell]:
     """In reading order. `starts` are the rows' first lines, and `edges` include the table's left and right."""
-    written = [_band(lines[start:stop]) for start, stop in pairwise([*starts, len(lines)])]
+    rows = [list(chain.from_iterable(lines[start:stop])) for start, stop in pairwise([*starts, len(lines)])]
     header_rows = sum(start < header_lines for start in starts)
+    if groups := centred_groups(rows[header_rows:]):
+        rows[header_rows:] = (row for group in groups for row in group.rows)
+    written = list(map(_band, rows))
     bands = sorted([*written, *_blank_bands(written[max(header_rows - 1, 0) :], edges, rules)], key=lambda b: b.top)
     grid = _Grid(bands, header_rows, edges, rules)
+    for group in groups:
+        grid.add_label(group)
     grid.widen()
     grid.spread_headings()
     grid.deepen()
     return grid.cells()
 
 
-def _band(lines: Pieces) -> _Band:
-    top, bottom = (middle(piece.phrase for piece in line) for line in (lines[0], lines[-1]))
-    return _Band(top, bottom, list(chain.from_iterable(lines)))
+def _band(row: Sequence[Piece]) -> _Band:
+    top, bottom = (middle(piece.phrase for piece in row if piece.line == end.line) for end in (row[0], row[-1]))
+    return _Band(top, bottom, row)
 
 
 def _inner_rules(edges: Sequence[float], rules: Rules) -> Sequence[Rule]:
@@ -89,6 +96,10 @@ class _Grid:
                 span = self._merge(self._slots[row, piece.columns[0]], self._slots[row, piece.columns[-1]])
                 span.phrases.append(piece.phrase)
 
+    def add_label(self, group: Group) -> None:
+        slots = (self._slots[row, 0] for row, band in enumerate(self._bands) if band.pieces in group.rows)
+        self._merge(*slots).phrases += (piece.phrase for piece in group.label)
+
     def widen(self) -> None:
         """Stretch cells over the empty ones beside them, where a column's rule is missing."""
         inner = _inner_rules(self._edges, self._rules)
@@ -99,17 +110,20 @@ class _Grid:
                 left, right = self._slots[row, column - 1], self._slots[row, column]
                 if not upright or passes(upright, band.top) or (left.phrases and right.phrases):
                     continue
+                if column == 1 and not left.phrases and self._has_values(row):
+                    continue  # Its label is blank.
                 # Below the last box, as under an invoice's items, a figure keeps to its column.
                 if passes(inner, band.top) or not any(each.is_number for each in (*left.phrases, *right.phrases)):
                     self._merge(left, right)
 
     def spread_headings(self) -> None:
-        """Stretch each heading over the columns that the rule beneath it marks out, or that it is centred on."""
+        """Stretch each heading over the columns that a rule or repeated names mark out, or that it is centred on."""
         for row in reversed(range(min(self._header_rows, len(self._bands)) - 1)):
             headings = [span for span in self._spans_in(row) if span.phrases]
             for span in headings:
                 free = self._free_around(span, row)
-                reach = self._underlined(span, row, free) or self._centred(span, row, free, headings)
+                reach = self._underlined(span, row, free) or self._repeated(span, row, free)
+                reach = reach or self._centred(span, row, free, headings)
                 self._merge(span, self._slots[row, reach[0]], self._slots[row, reach[-1]])
 
     def deepen(self) -> None:
@@ -117,7 +131,7 @@ class _Grid:
         for row in range(1, len(self._bands)):
             rules = self._rules_above(row)
             in_header = row < self._header_rows
-            if not in_header and not (self._rules.upright and coverage(rules, self._edges[0], self._edges[-1]) > 0.25):
+            if not in_header and coverage(rules, self._edges[0], self._edges[-1]) <= 0.25:
                 continue
             for below in self._spans_in(row):
                 above = self._slots[row - 1, below.columns.start]
@@ -142,18 +156,30 @@ class _Grid:
         ]
 
     def _may_join(self, above: _Span, below: _Span) -> bool:
-        """Only between upright rules, and not down a long column that has no level ones."""
+        """Between upright rules, or where each row has a rule. Not down a long column that has no level ones."""
         top, bottom = self._bands[below.rows.start - 1].top, self._bands[below.rows.start].top
         left, right = self._sides(below.columns)
         sides = between(self._rules.upright, left - 1, right + 1)
         body = between(self._rules.level, self._bands[self._header_rows].top, self._bands[-1].top)
         is_long = len(self._bands) - self._header_rows > 4
-        if not (passes(sides, top) and passes(sides, bottom)) or (is_long and coverage(body, left, right) < _RULED):
+        has_rules = coverage(body, left, right) >= _RULED
+        if not (passes(sides, top) and passes(sides, bottom)):
+            is_label = above.rows.start >= self._header_rows and bool(above.phrases) != bool(below.phrases)
+            return has_rules and is_label and self._rules_each_row
+        if is_long and not has_rules:
             return False
         if above.phrases and below.phrases:
             first = below.phrases[0]
             return below.rect.y0 - above.rect.y1 < _LINE_GAP * first.size and not first.is_number
         return True
+
+    def _has_values(self, row: int) -> bool:
+        """Whether at least two cells have text, from the second column on."""
+        return bool(self._slots[row, 1].phrases) and sum(bool(span.phrases) for span in self._spans_in(row)) > 1
+
+    @cached_property
+    def _rules_each_row(self) -> bool:
+        return all(map(self._rules_above, range(self._header_rows + 1, len(self._bands))))
 
     def _free_around(self, span: _Span, row: int) -> range:
         """Its columns, and the empty ones beside them that no rule shuts off. The first column is for labels."""
@@ -173,6 +199,17 @@ class _Grid:
         rules = [rule for rule in self._rules_above(row + 1) if passes([rule], span.rect.x)]
         marked = [column for column in range(self._width) if passes(rules, self._centre(range(column, column + 1)))]
         return marked if marked and marked[0] in free and marked[-1] in free else ()
+
+    def _repeated(self, span: _Span, row: int, free: range) -> range:
+        """Its share of the last columns, if the same names stand under each heading."""
+        names = [[each.text for each in self._slots[row + 1, column].phrases] for column in range(self._width)]
+        count = sum(bool(each.phrases) and each.columns.start > 0 for each in self._spans_in(row))
+        for size in range(2, (self._width - 1) // count + 1) if count > 1 else ():
+            if all(names[-size:]) and names[-size * count :] == names[-size:] * count:
+                shares = (range(stop - size, stop) for stop in range(self._width, self._width - size * count, -size))
+                own = next((share for share in shares if span.columns.start in share), range(0))
+                return own if all(column in free for column in own) else range(0)
+        return range(0)
 
     def _centred(self, span: _Span, row: int, free: range, headings: Sequence[_Span]) -> range:
         x, under = span.rect.x, self._slots[row + 1, span.columns.start]

@@ -1,0 +1,100 @@
+"""Which words share a cell, and which cells a heading or a label spans."""
+
+import pytest
+
+from pagemill.layout.tables.phrases import is_number
+from pagemill.layout.tables.sketch import sketch
+from tests.support.sheet import LEFT, RIGHT, tables_in, texts
+
+
+@pytest.mark.parametrize("text", ["EUR 6,009.85", "12'400.50", "510.77 CR", "R$ 1.200,00", "84,50 kr", "▲10,000"])
+def test_an_amount_is_a_number_however_its_country_writes_it(text):
+    assert is_number(text)
+
+
+@pytest.mark.parametrize("text", ["INV 2041", "Unit 7", "12 Quay Street", "EUR"])
+def test_a_name_with_digits_is_no_number(text):
+    assert not is_number(text)
+
+
+def test_a_space_between_thousands_does_not_divide_an_amount(sheet, result):
+    rows = [["Work", "Cost", "Change"], ["Roof", "£8 000", "(1 250)"], ["Wheel", "£4 250", "(3 100)"]]
+    rows += [["Race", "£2 900", "(7 000)"]]
+    for row in rows:
+        sheet.line(*row)
+    assert texts(result()) == rows
+
+
+def test_cells_that_all_begin_with_a_small_letter_are_not_one_cell(sheet, result):
+    rows = [["Order", "Effect"], ["OPEN", "lifts the sluice gate"], ["SHUT", "drops the sluice gate"]]
+    rows += [["FEED", "starts the hopper shoe"], ["STOP", "throws the stones out"]]
+    for row in rows:
+        sheet.line(*row, at=(LEFT, 200), pitch=12, font="hebo" if row is rows[0] else "helv")
+    assert texts(result()) == rows
+
+
+def test_a_price_in_words_does_not_join_the_price_above(sheet, result):
+    rows = [["Wheat", "£18"], ["Barley meal", "£27"], ["Spelt", "from £40"], ["Rye", "£11"], ["Bran", "£4"]]
+    for row in rows:
+        sheet.line(*row, at=(LEFT, -300), pitch=12)
+    assert texts(result()) == rows
+
+
+def test_a_typed_statement_keeps_a_second_line_of_details_with_its_entry(sheet, result):
+    for text in [
+        "DATE   DETAILS                 PAID OUT    BALANCE",
+        "-----  ----------------------  --------  ---------",
+        "03/03  CHEQUE 1041               250.00   3,960.55",
+        "03/05  WAGES                     114.80   3,845.75",
+        "       CARTER WEEK 9",
+        "03/09  MILLSTONE DRESSING CO      86.12   3,759.63",
+    ]:
+        sheet.line(text, font="cour", pitch=12)
+    assert [row[:2] for row in texts(result())] == [
+        *(["DATE", "DETAILS"], ["03/03", "CHEQUE 1041"]),
+        *(["03/05", "WAGES CARTER WEEK 9"], ["03/09", "MILLSTONE DRESSING CO"]),
+    ]
+
+
+def test_totals_that_span_two_columns_do_not_make_them_one(sheet, result):
+    at = (LEFT, 105, -400, -RIGHT)
+    rows = [["No.", "Item", "Price", "Amount"], ["1", "Wheat", "4.50", "9.00"], ["2", "Rye", "3.90", "39.00"]]
+    rows += [["3", "Bran", "1.20", "1.20"]]
+    for row in rows:
+        sheet.line(*row, at=at, font="hebo" if row is rows[0] else "helv")
+    for label, amount in [("Net amount", "49.20"), ("Tax at seven percent", "3.44"), ("Amount due", "52.64")]:
+        sheet.line(label, amount, at=(LEFT, -RIGHT))
+    assert texts(result())[:4] == rows
+
+
+def test_a_heading_spans_the_names_that_repeat_under_each_heading(sheet, result):
+    at = (LEFT, -250, -340, -400, -460, -RIGHT)
+    sheet.line("Mill", "Bakery", at=(315, 435), font="hebo")
+    sheet.rule()
+    for row in [["", "Note", *["2025", "2024"] * 2], ["Cash", "4", "10", "20", "30", "40"], ["Stock", "7", *"5678"]]:
+        sheet.line(*row, at=at, font="helv" if row[0] else "hebo")
+        sheet.rule()
+    [(groups, years, *_)] = tables_in(result())
+    assert [(cell.text, cell.colspan) for cell in groups[-2:]] == [("Mill", 2), ("Bakery", 2)]
+    assert [cell.text for cell in years if cell.header][-4:] == ["2025", "2024"] * 2
+
+
+@pytest.mark.parametrize("is_ruled", [False, True])
+def test_a_label_that_is_centred_beside_its_rows_spans_them(sheet, result, is_ruled):
+    sheet.line("Valley", "Farm", "Wheat", "Rye", at=(LEFT, 200, -440, -RIGHT), font="hebo")
+    sheet.rule()
+    for valley, farms in [("North", ["Upper", "Lower", "Holt"]), ("South", ["Marsh", "Weir"])]:
+        sheet.page.insert_text((LEFT, sheet.y + 8 * len(farms) + 4), valley, fontsize=10)
+        for farm in farms:
+            sheet.line(farm, "120", "45", at=(200, -440, -RIGHT))
+            if is_ruled:
+                sheet.rule(LEFT - 4 if farm == farms[-1] else 196)
+    [table] = tables_in(result())
+    assert [(row[0].text, row[0].rowspan) for row in table[1:] if len(row) == 4] == [("North", 3), ("South", 2)]
+
+
+def test_a_seam_between_two_fills_is_no_rule(sheet):
+    for left, right in [(LEFT, 300.47), (300.53, RIGHT)]:
+        sheet.page.draw_rect((left, 200, right, 220), color=None, fill=(0.8, 0.8, 0.8))
+    grey = sketch(sheet.page, sheet.page.get_displaylist(), rotation=0, zoom=1)
+    assert set(grey[210, LEFT:RIGHT]) == {204}

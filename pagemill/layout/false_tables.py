@@ -1,14 +1,16 @@
-"""What stands in rows and columns, but is not a table: a chart on a grid, a table of contents, a list, prose, cards."""
+"""What stands in rows and columns, but is no table: a chart, cards, a table of contents, a list, prose, addresses."""
 
 import re
 from collections.abc import Sequence
 
 from pagemill.blocks import BlockType
+from pagemill.layout.addresses import are_addresses
 from pagemill.layout.cards import are_cards, runs_of_type
 from pagemill.layout.ink import Ink
-from pagemill.layout.nearby import split_at_gaps
+from pagemill.layout.nearby import extent, split_at_gaps
 from pagemill.layout.paragraphs import text_columns
 from pagemill.layout.region import Region
+from pagemill.layout.tables.rules import between
 from pagemill.text.line import rows
 from pagemill.text.patterns import PAGE_NUMBER, is_bare_marker
 
@@ -22,7 +24,8 @@ def is_false_table(table: Region, predicted: Sequence[Region], ink: Ink) -> bool
     cells = [filled for row in table.rows if (filled := [cell.text for cell in row if cell.text])]
     printed = [[line.text.strip() for line in row] for row in rows(table.lines)]
     is_chart = _is_drawing(table, ink) or _is_in_chart(table, predicted)
-    return is_chart or _is_contents(printed) or _is_list(cells) or _is_prose(table, cells) or _is_cards(table)
+    is_text = _is_contents(printed) or _is_list(cells) or _is_prose(table, cells)
+    return is_chart or is_text or _is_cards(table) or _is_addresses(table)
 
 
 def _is_in_chart(table: Region, predicted: Sequence[Region]) -> bool:
@@ -64,9 +67,19 @@ def _is_prose(table: Region, cells: Sequence[Sequence[str]]) -> bool:
     """Columns of running text, cut into a row for each line or not at all."""
     full = [row for row in cells if len(row) > 1]
     runs_on = sum(cell[0].islower() for row in full for cell in row) > 0.4 * sum(map(len, full))
-    if not full or (len(full) > 1 and not runs_on):
+    if not full or (len(full) > 1 and not runs_on) or _inner_rules(table) >= max(len(table.rows) - 1, 2):
         return False
     return len(text_columns([line for line in table.lines if line.rect.y > table.rect.y])) > 1
+
+
+def _inner_rules(table: Region) -> int:
+    """The number of level ones among its lines."""
+    text = extent(table.lines)
+    return len(between(table.rules.level, text.y0, text.y1))
+
+
+def _is_addresses(table: Region) -> bool:
+    return not _inner_rules(table) and are_addresses(split_at_gaps(table.lines, 0, table.size))
 
 
 def _is_cards(table: Region) -> bool:

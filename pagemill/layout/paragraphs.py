@@ -7,6 +7,7 @@ from statistics import median, median_low
 from typing import NamedTuple
 
 from pagemill.blocks import BlockType
+from pagemill.layout.addresses import are_addresses
 from pagemill.layout.cards import are_cards
 from pagemill.layout.ink import Ink
 from pagemill.layout.nearby import extent, split_at_gaps
@@ -88,14 +89,15 @@ def split_paragraphs(region: Region, ink: Ink) -> Iterator[Region]:
 
 
 def text_columns(lines: Sequence[Line]) -> list[list[Line]]:
-    """The lines, parted at each gutter if there are cards or running text on all sides."""
+    """The lines, parted at each gutter if there are cards, addresses or running text on all sides."""
     strips = split_at_gaps(lines, 0, 0.5 * usual_size(lines)) if lines else []
 
     def is_running(strip: Sequence[Line]) -> bool:
         is_wordy = median(width_in_ems(line.text) for line in strip) > 8
         return len(strip) > 1 and is_wordy and sum(line.text[:1].islower() for line in strip) > 0.3 * len(strip)
 
-    return strips if len(strips) > 1 and (all(map(is_running, strips)) or are_cards(strips)) else [list(lines)]
+    are_texts = len(strips) > 1 and (all(map(is_running, strips)) or are_cards(strips) or are_addresses(strips))
+    return strips if are_texts else [list(lines)]
 
 
 def _columns_in(printed: Sequence[_Row]) -> list[list[Line]]:

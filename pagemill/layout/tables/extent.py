@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from statistics import median
 
-from pagemill.layout.tables.header import LABELS, is_value, wraps_onto
+from pagemill.layout.tables.breaks import MOST_HEADER_LINES, begins_with_header, shares_columns
+from pagemill.layout.tables.header import LABELS, wraps_onto
+from pagemill.layout.tables.phrases import Phrase
 from pagemill.layout.tables.printed_line import PrintedLine, cut_like, is_labelled, is_staggered
 from pagemill.layout.tables.rules import Rule, Rules, between, is_across, passes
 from pagemill.rect import Rect
-from pagemill.text.line import Line, rows
+from pagemill.text.line import Line, rows, usual_size
 from pagemill.text.patterns import LIST_MARKER
 
 _LEAST_RULES = 3
 """A page has two of its own, under its header and over its footer."""
-_LEAST_NAMES = 3
+_NEAR_LINES = 20
+"""As many show how far apart a table's rows are."""
 _MOST_OF_WIDTH = 0.6
 """The share of a table's width that no label reaches past."""
+_HEADING = 1.18
+"""How many times larger than a table's type a heading beside it is."""
 
 # In ems.
 _NEAR = 1.5
@@ -24,6 +29,8 @@ _NEAR = 1.5
 _TIGHT = 0.5
 """The widest gap between two lines of one cell."""
 _BLANK_LINE = 0.9
+_WIDER = 0.5
+"""By how much the gap after a table exceeds that between its rows."""
 _OVERHANG = 3.0
 """How far a row may reach out of the guess at the sides."""
 _HIGHEST_ROW = 4.0
@@ -45,9 +52,14 @@ def table_extents(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) -
     # Prose beside the guess may line up with one column by chance, but hardly with two.
     near = rect.grown(0, _NEAR * em if len(fullest.phrases) > 2 else 0)
     printed = [cut_like(row, fullest) if near.y0 < row.rect.y < near.y1 else row for row in printed]
-    values_left = median(row.phrases[1].rect.x0 for row in divided)
-    column = _Column(printed, rect, values_left, rules.level, em)
+    values_left = median(_first_value(row, rect).rect.x0 for row in divided)
+    column = _Column(printed, rect, values_left, rules.level, em, usual_size(inside))
     return [[line for row in part for line in row.lines] for part in column.tables()]
+
+
+def _first_value(row: PrintedLine, table: Rect) -> Phrase:
+    first, second = row.phrases[:2]
+    return second if first.rect.x0 < table.x0 + LABELS * table.width else first
 
 
 def _widened(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) -> Rect:
@@ -73,6 +85,8 @@ class _Column:
     """Where the second column usually begins."""
     level: Sequence[Rule]
     em: float
+    size: float
+    """Of the table's own type."""
 
     def tables(self) -> Iterator[Sequence[PrintedLine]]:
         inside = [index for index, row in enumerate(self.printed) if self._is_guessed(row)]
@@ -89,7 +103,8 @@ class _Column:
         """A rule over the names of the columns ends the table, but for headings over several of them."""
         is_first_rule = not self._has_rule(row.rect.y - _HIGHEST_ROW * self.em, row.rect.y)
         is_header = top.is_divided and not top.is_data and (top.phrases[-1].is_bold or is_first_rule)
-        is_closed = is_header and self._is_ruled(row, top) and self._has_label(row)
+        is_named = row.is_divided and row.phrases[-1].is_bold and not (top.phrases and top.phrases[-1].is_bold)
+        is_closed = is_header and not is_named and self._is_ruled(row, top) and self._has_label(row)
         return self._gap(row, top) < _NEAR and self._may_belong(row) and not is_closed and not self._is_prose(top)
 
     def _grows_down(self, bottom: PrintedLine, row: PrintedLine) -> bool:
@@ -104,43 +119,33 @@ class _Column:
         is_value_cell = self.values_left - self.em < row.rect.x0 < self.guess.x1
         is_within = reach.x0 < row.rect.x0 and (right < reach.x1 or is_value_cell)
         is_item = row.is_divided and not row.is_data and LIST_MARKER.fullmatch(row.phrases[0].text)
-        return is_within and not is_item and not self._is_prose(row)
+        is_heading = len(row.phrases) <= 2 and not row.is_data and usual_size(row.lines) > _HEADING * self.size
+        return is_within and not is_item and not is_heading and not self._is_prose(row)
 
     def _parts(self, printed: Sequence[PrintedLine]) -> Iterator[Sequence[PrintedLine]]:
-        """Cut at captions, notes and paragraphs, and where a second header follows rows of numbers."""
-        start, last_data = 0, None
+        """Cut at captions, notes and paragraphs, and at a wide gap that is followed by another table or by text."""
+        start = 0
         for index, row in enumerate(printed):
-            above = printed[start:index]
-            if above and (is_labelled(row) or self._is_paragraph(above[-1], row) or self._is_late_header(above, row)):
+            above, below = printed[start:index], printed[index:]
+            if above and (is_labelled(row) or self._is_paragraph(above[-1], row) or self._is_break(above, below)):
                 yield above
-                start, last_data = index, None
-            elif row.is_data:
-                last_data = index
-            elif last_data is not None and self._names_columns(row, printed[last_data]):
-                gap, cut = max((self._gap(*printed[at - 1 : at + 1]), at) for at in range(last_data + 1, index + 1))
-                if gap > _BLANK_LINE or any(map(self._is_prose, printed[last_data + 1 : index])):
-                    yield printed[start:cut]
-                    start, last_data = cut, None
+                start = index
         yield printed[start:]
 
     def _is_paragraph(self, above: PrintedLine, row: PrintedLine) -> bool:
         are_prose = self._is_prose(above) and self._is_prose(row) and not above.is_data
         return are_prose and self._gap(above, row) < _BLANK_LINE
 
-    def _is_late_header(self, above: Sequence[PrintedLine], row: PrintedLine) -> bool:
-        """Bold names, ruled off and set apart from plain lines above them, such as an invoice's addresses."""
-        is_set_off = self._gap(above[-1], row) > _BLANK_LINE and self._is_ruled_below(row)
-        if not is_set_off or len(row.phrases) < _LEAST_NAMES or any(map(is_value, row.phrases)):
+    def _is_break(self, above: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
+        gap, is_prose = self._gap(above[-1], below[0]), self._is_prose(below[0])
+        if gap < _BLANK_LINE and not is_prose:
             return False
-        plain = [each for each in above if each.is_divided and not each.phrases[0].is_bold and self._has_label(each)]
-        return all(phrase.is_bold for phrase in row.phrases) and len(plain) > 1
-
-    def _names_columns(self, row: PrintedLine, data: PrintedLine) -> bool:
-        numbers = [phrase.rect for phrase in data.phrases[1:] if phrase.is_number]
-        names = [phrase for phrase in row.phrases if phrase.rect.x0 > self.values_left - 2 * _OVERHANG * self.em]
-        if any(map(is_value, row.phrases)):
-            return False
-        return sum(any(name.rect.shared_width(number) > 0 for number in numbers) for name in names) >= 2
+        body = [row for row in above if row.is_data or (row.is_divided and self._has_label(row))]
+        if len(body) < 2 and not any(row.is_data for row in body):
+            return False  # It is only a header.
+        usual = median([self._gap(*pair) for pair in pairwise(above[-_NEAR_LINES:]) if pair[1] in body] or [0])
+        is_apart = gap > usual + _WIDER or is_prose
+        return is_apart and (begins_with_header(below, body[-1]) or not shares_columns(below, body))
 
     def _trimmed(self, part: Sequence[PrintedLine]) -> Sequence[PrintedLine]:
         """From the first divided line to the last, with the undivided ones that are part of their cells."""
@@ -148,7 +153,8 @@ class _Column:
             index for index, row in enumerate(part) if self._has_cells(row) or is_staggered(part[index : index + 2])
         ]
         start, stop = divided[0], divided[-1] + 1
-        if stop == start + 1:  # A header, over labels whose cells are still blank.
+        if stop - start <= MOST_HEADER_LINES and not any(row.is_data for row in part[start + 1 : stop]):
+            # A header, over labels whose cells are still blank.
             stop += len(list(takewhile(lambda row: self._is_guessed(row) and not self._is_prose(row), part[stop:])))
         while start > 0 and self._heads(part[start - 1], part[start]) and not self._ends_prose(part[:start]):
             start -= 1

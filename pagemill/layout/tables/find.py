@@ -1,6 +1,6 @@
 """Deciding which parts of a page are tables.
 
-Lattices of rules come first. The layout network, aligned records, level rules and captions then point to the rest.
+Forms and lattices of rules come first. The layout network, aligned records, level rules and captions point to the rest.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,13 @@ from pagemill.layout.region import Region
 from pagemill.layout.tables.bands import find_bands, find_captioned, find_titled_bands
 from pagemill.layout.tables.cells import as_rows
 from pagemill.layout.tables.extent import table_extents
+from pagemill.layout.tables.fields import find_forms, form_cells
 from pagemill.layout.tables.grid import best_grid
 from pagemill.layout.tables.lattices import find_lattices
 from pagemill.layout.tables.plausible import has_short_labels, is_aligned_table, is_ruled_table, may_be_table
 from pagemill.layout.tables.records import find_records
 from pagemill.layout.tables.rules import Rule, Rules, between
+from pagemill.layout.tables.side_by_side import side_by_side
 from pagemill.rect import Rect
 from pagemill.text.line import Line, usual_size
 
@@ -28,8 +30,6 @@ _LEAST_FIT = 0.4
 """Below this, the lines read better as text."""
 _TABLE_COST = 3
 """In lines: what a second table must explain to be better than one."""
-_LONG_RULE = 0.25
-"""As a share of a guess's width."""
 _UNGUESSED_SCORE = 0.8
 """For a table that the layout network did not see."""
 
@@ -38,6 +38,7 @@ def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules
     """Each with its lines and cells. No line is in two."""
     guessed = [region for region in predicted if region.type is BlockType.TABLE]
     search = _Search(lines, rules)
+    search.add_forms()
     search.add_ruled(predicted)
     search.add_aligned(predicted)
     search.add_titled()
@@ -50,6 +51,12 @@ class _Search:
     def __init__(self, lines: Sequence[Line], rules: Rules) -> None:
         self._lines, self._rules, self._em = lines, rules, max(usual_size(lines), 1)
         self.tables: list[Region] = []
+
+    def add_forms(self) -> None:
+        for fields in find_forms(self._lines):
+            lines, cells = [line for field in fields for line in field if line], form_cells(fields)
+            rect = Rect.around(line.rect for line in lines)
+            self.tables.append(Region(BlockType.TABLE, rect, lines, as_rows(cells, header_rows=0), cells=cells))
 
     def add_ruled(self, predicted: Sequence[Region]) -> None:
         """The smallest first, since a frame round a whole page may hold a table."""
@@ -77,8 +84,7 @@ class _Search:
             [*likely, *find_bands(free, self._rules.level, self._em), *find_captioned(body, self._em)]
         ):
             if any(rect.share_in(guess) for rect in likely):
-                for part in _side_by_side(guess, self._rules, self._em):
-                    self._add_likely(part)
+                self._add_likely(guess)
             elif not self._tables_at(guess):
                 self.tables += filter(has_short_labels, self._aligned(guess, self.tables))
 
@@ -100,12 +106,21 @@ class _Search:
 
     def _aligned(self, guess: Rect, taken: Sequence[Region]) -> list[Region]:
         found = []
-        for lines in table_extents(guess, self._outside(taken), self._rules, self._em):
+        for lines in self._extents(guess, self._outside(taken)):
             rect = Rect.around(line.rect for line in lines)
             table = _table(rect, lines, self._rules.inside(rect.grown(1, _PADDING * self._em)))
             if table and is_aligned_table(table):
                 found.append(table)
         return found
+
+    def _extents(self, guess: Rect, free: Sequence[Line]) -> Iterator[list[Line]]:
+        for lines in table_extents(guess, free, self._rules, self._em):
+            sides = side_by_side(Rect.around(line.rect for line in lines), lines, self._rules, self._em)
+            if len(sides) == 1:
+                yield lines
+                continue
+            for side in sides:
+                yield from table_extents(side, [line for line in lines if side.holds(line.rect)], self._rules, self._em)
 
     def _tables_at(self, rect: Rect) -> list[Region]:
         return [table for table in self.tables if _overlap(table.rect, rect)]
@@ -130,19 +145,6 @@ def _table(rect: Rect, lines: list[Line], rules: Rules) -> Region | None:
 
 def _explained(tables: Sequence[Region]) -> float:
     return sum(len(table.lines) * table.fit**2 - _TABLE_COST for table in tables)
-
-
-def _side_by_side(guess: Rect, rules: Rules, em: float) -> Iterator[Rect]:
-    """Two tables that were taken for one each have rules of their own, at heights of their own."""
-    level = rules.inside(guess.grown(0, 2 * em)).level
-    long = [rule for rule in level if rule.end - rule.start > _LONG_RULE * guess.width]
-    for gap in sorted({rule.end + em / 2 for rule in long}):
-        left, right = {rule.at for rule in long if rule.end < gap}, {rule.at for rule in long if rule.start > gap}
-        if len(left - right) >= 2 <= len(right - left) and not any(rule.start <= gap <= rule.end for rule in long):
-            yield guess._replace(x1=gap)
-            guess = guess._replace(x0=gap)
-            break
-    yield guess
 
 
 def _joined(rects: list[Rect]) -> list[Rect]:

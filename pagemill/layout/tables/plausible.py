@@ -53,7 +53,8 @@ def is_aligned_table(table: Region) -> bool:
     """The gaps in widely spaced prose can pass for columns, but most of the text then runs across them."""
     body = [cell for row in table.rows for cell in row if not cell.header]
     is_prose = 2 * sum(len(cell.text) for cell in body if cell.colspan > 1) > sum(len(cell.text) for cell in body)
-    return min(_shape(table)) > 1 and _filled(table) >= _FILLED_IF_ALIGNED and not is_prose
+    is_grid = sum(len(row) > 1 for row in table.rows) > 1
+    return is_grid and _filled(table) >= _FILLED_IF_ALIGNED and not is_prose
 
 
 def has_short_labels(table: Region) -> bool:

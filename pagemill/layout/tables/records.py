@@ -81,13 +81,15 @@ def _is_amounts(line: Line) -> bool:
 
 
 def _is_field(label: Line, value: Line, rules: Rules) -> bool:
-    """The label ends in a colon, or the value is written in a box or on a line that the label is outside of."""
+    """The label is bold or ends in a colon, or the value is in a box or on a line that the label is outside of."""
     if len(label.text) > _LONGEST_LABEL or value.text.endswith(_COLONS):
         return False
     padding = _PADDING * value.size
     under = between(rules.level, value.rect.y, value.rect.y1 + padding)
     own = (rule for rule in under if rule.start > max(label.rect.x1, value.rect.x0 - padding))
-    return label.text.endswith(_COLONS) or passes(own, value.rect.x)
+    is_near = value.rect.x0 - label.rect.x0 < _LONGEST_CELL * label.size
+    is_term = is_near and Trait.BOLD in label.traits and Trait.BOLD not in value.traits
+    return is_term or label.text.endswith(_COLONS) or passes(own, value.rect.x)
 
 
 def _is_short_cells(row: Sequence[Line]) -> bool:

@@ -1,0 +1,88 @@
+"""Where a table begins and ends among other tables, addresses and text."""
+
+import pytest
+
+from tests.support.reading import text_of
+from tests.support.sheet import LEFT, RIGHT, all_texts, texts
+
+ITEMS = [["Item", "Sacks", "Price", "Amount"], ["Wheat", "2", "4.50", "9.00"], ["Rye", "10", "3.90", "39.00"]]
+ADDRESSES = [
+    ("Bill to", "Ship to"),
+    ("Riverside Bakery", "Riverside Depot"),
+    ("12 Quay Street", "Unit 7, Avon Park"),
+    ("Bristol BS1 4DB", "Bath BA2 9FG"),
+]
+
+
+@pytest.mark.parametrize("header_font", ["helv", "hebo"])
+def test_addresses_side_by_side_are_no_table_and_no_header(sheet, result, header_font):
+    for pair in ADDRESSES:
+        sheet.line(*pair, at=(LEFT, 320), pitch=12, font="hebo" if pair is ADDRESSES[0] else "helv")
+    sheet.y += 8
+    for row in ITEMS:
+        sheet.line(*row, font=header_font if row is ITEMS[0] else "helv")
+    page = result()
+    assert all_texts(page) == [ITEMS]
+    assert "Riverside Bakery 12 Quay Street Bristol BS1 4DB" in " ".join(text_of(page).split())
+
+
+def test_a_payslips_tables_side_by_side_stay_apart_from_each_other_and_its_fields(sheet, result):
+    fields = [["Name:", "Ada Miller", "Paid on:", "28 March"], ["Team:", "Milling", "Paid by:", "Transfer"]]
+    for row in fields:
+        sheet.line(*row, at=(LEFT, 150, 330, 420))
+    sheet.y += 14
+    earned = [["Earnings", "Amount"], ["Basic pay", "2,100.00"], ["Overtime", "140.00"]]
+    kept = [["Deductions", "Amount"], ["Tax", "310.00"], ["Pension", "84.00"], ["Union", "9.00"]]
+    top = sheet.y
+    for rows, left, right in [(earned, LEFT, 280), (kept, 310, RIGHT)]:
+        sheet.y = top
+        for row in rows:
+            sheet.line(*row, at=(left, -right), font="hebo" if row is rows[0] else "helv")
+            sheet.rule(left - 4, right + 4)
+    assert all_texts(result())[-2:] == [earned, kept]
+
+
+def test_a_row_of_words_under_a_row_of_numbers_starts_no_second_table(sheet, result):
+    rows = [["Plan", "Small", "Medium", "Large"], ["Sacks", "1", "10", "250"], ["Delivery", "No", "Yes", "Yes"]]
+    rows += [["Credit", "No", "No", "Yes"], ["Advice", "Yes", "Yes", "Yes"]]
+    for row in rows:
+        sheet.line(*row, pitch=22, font="hebo" if row is rows[0] else "helv")
+    assert texts(result()) == rows
+
+
+def test_a_footer_over_a_rule_is_not_the_last_row(sheet, result):
+    for row in ITEMS:
+        sheet.rule()
+        sheet.line(*row)
+    sheet.rule()
+    sheet.y += 22
+    sheet.line("Quarterly report", at=[250])
+    sheet.rule()
+    assert texts(result()) == ITEMS
+
+
+def test_a_defined_term_stays_apart_from_its_meaning(sheet, result):
+    terms = [
+        (["Working", "Day"], ["means any day on which the mill is open to carters from the town and", "the farms;"]),
+        (["Toll"], ["means one part in sixteen of the grain that is brought to the mill by any", "one farmer;"]),
+        (["Season"], ["means the twelve months from the first day of August."]),
+    ]
+    for term, meaning in terms:
+        top = sheet.y
+        for text in term:
+            sheet.line(text, font="hebo", pitch=12)
+        sheet.y = top
+        for text in meaning:
+            sheet.line(text, at=[150], pitch=12)
+        sheet.y += 6
+    assert texts(result()) == [[" ".join(term), " ".join(meaning)] for term, meaning in terms]
+
+
+def test_a_form_with_small_labels_over_its_values_has_a_row_for_each_field(sheet, result):
+    fields = [["Farm", "Upper Meadow"], ["Parish", "Stroud"], ["Acres", "412"], ["Tenant since", ""]]
+    for index, (label, value) in enumerate(fields):
+        x, y = LEFT + 220 * (index % 2), 180 + 28 * (index // 2)
+        sheet.page.draw_rect((x, y, x + 220, y + 28), width=0.5)
+        sheet.page.insert_text((x + 3, y + 9), label, fontsize=7)
+        sheet.page.insert_text((x + 3, y + 22), value, fontsize=10)
+    assert texts(result()) == fields

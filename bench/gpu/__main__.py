@@ -3,7 +3,8 @@
 MODEL is a folder with MinerU2.5's configuration and tokenizer; its figures are replayed, and weights are not used.
 DOCUMENTS holds `en-paper-*.pdf`, `scan-*.pdf` and others. OUT gets the logs and `figures.json`.
 
-Engines take minutes to start, so they start in two groups that each fit an H100. All but the timed one are idle.
+Engines take minutes to start, so they start in two groups that each fit an H100: ours, then the peers.
+All but the timed one are idle.
 """
 
 import argparse
@@ -11,8 +12,8 @@ import asyncio
 import json
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -28,78 +29,71 @@ from bench.gpu.workload import Workload
 from pagemill_gpu.hardware import visible_gpus
 
 Record = Callable[[str, Any], None]
-Engines = list[tuple[int, Connection]]
 
 _SCRIPT = "workload.json"
 _GRANITE_GIB = 33
-"""What `tunedx4` leaves of an H100."""
+"""What the replayed service leaves of an H100."""
 _DEFAULTS_PAGES = 64
 """One of its windows. More would only repeat it."""
 _RATIOS = (("vlm", "defaults", 6), ("vlm", "tunedx4", 1.2), ("hybrid", "vlm", 3.3), ("vlm beside scans", "vlm", 0.8))
 
 
-def end(processes: list[psutil.Process]) -> None:
-    family = [*processes, *chain.from_iterable(process.children(recursive=True) for process in processes)]
-    for process in family:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    psutil.wait_procs(family, timeout=5)
+@contextmanager
+def children_ended() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        children = psutil.Process().children(recursive=True)
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        psutil.wait_procs(children, timeout=5)
 
 
-def start_peer(given: argparse.Namespace, name: str, pages: int) -> Engines:
-    workload, log = Workload.load(given.out / _SCRIPT), given.out / "peers.log"
-    return peers.start(peers.PEERS[name], pages, given.model, given.documents, workload, log)
-
-
-def time_peer(engines: Engines, pages: int) -> dict[str, float]:
-    """Ends the engines afterwards."""
-    pipes = [pipe for _, pipe in engines]
-    for pipe in pipes:
-        pipe.recv()
+def time_peer(engines: list[Connection], pages: int) -> dict[str, float]:
     with Meter() as meter:
-        for pipe in pipes:
+        for pipe in engines:
             pipe.send("go")
-        prompt, output = map(sum, zip(*(pipe.recv() for pipe in pipes), strict=True))
-    end([psutil.Process(pid) for pid, _ in engines])
+        prompt, output = map(sum, zip(*(pipe.recv() for pipe in engines), strict=True))
     return meter.figures(pages) | {"prompt_tokens": prompt / pages, "output_tokens": output / pages}
 
 
-async def first_half(given: argparse.Namespace, data: Path, record: Record) -> None:
-    """`defaults`, and the replayed service."""
-    papers, script = given.documents, given.out / _SCRIPT
-    service = ReplayedService(given.model, papers, script, data, given.out / "replayed.log")
-    try:
-        pages = min(given.pages, _DEFAULTS_PAGES)
-        peer = start_peer(given, "defaults", pages)
-        await service.ready()
-        await service.warm_up()
-        record("replicas", await service.ready())
-        record("defaults", time_peer(peer, pages))
-        for mode in ("vlm", "hybrid"):
-            record(mode, await service.throughput(mode, given.pages))
-        record("one page, seconds", {mode: await service.idle_latency(mode) for mode in ("vlm", "hybrid")})
-        if given.beside_scans:
-            record("vlm beside scans", await service.beside_scans(sorted(papers.glob("scan-*.pdf")), given.pages))
-    finally:
-        service.stop()
+async def time_services(given: argparse.Namespace, data: Path, record: Record) -> None:
+    """The replayed service, and the one with real weights."""
+    papers, script, granite = given.documents, given.out / _SCRIPT, None
+    if given.granite:
+        settings = {"MODEL": "granite-docling", "WEIGHTS": str(given.granite), "GPU_MEMORY_GB": str(_GRANITE_GIB)}
+        granite = Service(settings, data / "granite", given.out / "granite.log")
+    if not script.exists():
+        Workload.measure(sorted(papers.glob("en-paper-*.pdf"))).save(script)
+    service = ReplayedService(given.model, papers, script, data / "replayed", given.out / "replayed.log")
+    await service.ready()
+    await service.warm_up()
+    record("replicas", await service.ready())
+    if granite:
+        record("granite replicas", await granite.ready())
+    for mode in ("vlm", "hybrid"):
+        record(mode, await service.throughput(mode, given.pages))
+    record("one page, seconds", {mode: await service.idle_latency(mode) for mode in ("vlm", "hybrid")})
+    if given.beside_scans:
+        record("vlm beside scans", await service.beside_scans(sorted(papers.glob("scan-*.pdf")), given.pages))
+    if granite:
+        files = [path.read_bytes() for path in sorted(papers.glob("*.pdf"))]
+        record("granite hybrid", await granite.timed(files, "hybrid"))
+        record("restart, seconds", await granite.restart(files))
 
 
-async def second_half(given: argparse.Namespace, data: Path, record: Record) -> None:
-    """`tunedx4`, and the service with real weights."""
-    peer = start_peer(given, "tunedx4", given.pages)
-    if not given.granite:
-        record("tunedx4", time_peer(peer, given.pages))
-        return
-    settings = {"MODEL": "granite-docling", "WEIGHTS": str(given.granite), "GPU_MEMORY_GB": str(_GRANITE_GIB)}
-    service = Service(settings, data, given.out / "granite.log")
-    try:
-        record("granite replicas", await service.ready())
-        record("tunedx4", time_peer(peer, given.pages))
-        files = [path.read_bytes() for path in sorted(given.documents.glob("*.pdf"))]
-        record("granite hybrid", await service.timed(files, "hybrid"))
-        record("restart, seconds", await service.restart(files))
-    finally:
-        service.stop()
+def time_peers(given: argparse.Namespace, record: Record) -> None:
+    pages = {"tunedx4": given.pages, "defaults": min(given.pages, _DEFAULTS_PAGES)}
+    workload, log = Workload.load(given.out / _SCRIPT), given.out / "peers.log"
+    started = {
+        name: peers.start(peers.PEERS[name], count, given.model, given.documents, workload, log)
+        for name, count in pages.items()
+    }
+    for pipe in chain(*started.values()):
+        pipe.recv()
+    for name, engines in started.items():
+        record(name, time_peer(engines, pages[name]))
 
 
 def main() -> None:
@@ -118,14 +112,10 @@ def main() -> None:
         print(f"{time.monotonic() - began:4.0f} s  {name}", json.dumps(value), flush=True)
         (given.out / "figures.json").write_text(json.dumps(figures, indent=2))
 
-    if not (given.out / _SCRIPT).exists():
-        Workload.measure(sorted(given.documents.glob("en-paper-*.pdf"))).save(given.out / _SCRIPT)
-    try:
-        for half in (first_half, second_half):
-            with tempfile.TemporaryDirectory() as data:
-                asyncio.run(half(given, Path(data), record))
-    finally:
-        end(psutil.Process().children())
+    with tempfile.TemporaryDirectory() as data, children_ended():
+        asyncio.run(time_services(given, Path(data), record))
+    with children_ended():
+        time_peers(given, record)
     record("seconds in all", time.monotonic() - began)
     for ours, peer, bar in (ratio for ratio in _RATIOS if ratio[0] in figures):
         ratio = figures[ours]["pages_per_second"] / figures[peer]["pages_per_second"]

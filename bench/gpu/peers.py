@@ -42,10 +42,8 @@ PEERS = {
 }
 
 
-def start(
-    peer: Peer, pages: int, model: Path, papers: Path, workload: Workload, log: Path
-) -> list[tuple[int, Connection]]:
-    """The process id and the pipe of each engine.
+def start(peer: Peer, pages: int, model: Path, papers: Path, workload: Workload, log: Path) -> list[Connection]:
+    """The pipe of each engine.
 
     An engine says when it is ready, waits for a word, reads its share, and answers with its token counts.
     """
@@ -56,7 +54,7 @@ def start(
         process = context.Process(target=_engine, args=(peer, share, model, papers, workload, log, theirs))
         process.start()
         theirs.close()
-        pipes.append((process.pid, ours))
+        pipes.append(ours)
     return pipes
 
 

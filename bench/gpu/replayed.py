@@ -13,6 +13,8 @@ import pymupdf
 from bench.gpu.service import Service
 from bench.gpu.workload import Workload
 
+_GIB = 44
+"""As much as its replicas take by default. Said, so that another service can start at the same time."""
 _MOST_HITS = 0.03
 """Of all prompt tokens. Only a running header, within one copy of a paper, should come twice."""
 
@@ -24,6 +26,7 @@ class ReplayedService(Service):
             "WEIGHTS": str(model),
             "ENGINE": "bench.gpu.replay_engine:ReplayEngine.start",
             "VLLM_ARGS": json.dumps({"load_format": "dummy"}),
+            "GPU_MEMORY_GB": str(_GIB),
             "CANARY": "false",
             "REPLAY_WORKLOAD": str(workload),
         }

@@ -34,10 +34,6 @@ class Service:
         limits = httpx.Limits(max_keepalive_connections=0)
         self._http = httpx.AsyncClient(base_url=f"{self.url}/v1", timeout=300, limits=limits)
 
-    def stop(self) -> None:
-        self._process.terminate()
-        self._process.wait()
-
     async def get(self, route: str, **query: str) -> Any:
         return (await self._http.get(route, params=query)).raise_for_status().json()
 

@@ -14,22 +14,18 @@ from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 import pymupdf
 import yaml
-from numpy.typing import NDArray
 from pymupdf import features, mupdf
 
 from pagemill.blocks import BlockType
 from pagemill.layout.canvas import Canvas
+from pagemill.layout.inference import Features, Floats, Indices, Network
 from pagemill.layout.region import Region
-from pagemill.onnx_model import load_model
+from pagemill.onnx_graph import Graph
 from pagemill.rect import Rect
 
-Floats = NDArray[np.float32]
-Indices = NDArray[np.int64]
-
-_MODEL = Path(pymupdf.__file__).parent / "layout/resources/onnx/layout_rf2.4.1.onnx"
+_MODEL_FILE = Path(pymupdf.__file__).parent / "layout/resources/onnx/layout_rf2.4.1.onnx"
 _TYPES = {
     "text": BlockType.TEXT,
     "title": BlockType.HEADING,
@@ -45,16 +41,15 @@ _TYPES = {
 }
 _KINDS = list(dict.fromkeys(_TYPES.values()))
 _JOINED = 0.55
-"""The probability above which two lines belong together. This and `_NEIGHBOURS` are the package's own."""
-_NEIGHBOURS = 20
+"""The probability above which two lines belong together. It is the package's own."""
 _OPENING = re.compile(r"^(?:\S*\s*){,6}")
 """The network's pattern of a line's letters, digits and signs ends within its first six words."""
 _TEXT_NODE = (1, 0, 0, 0, 0)
 """The features that say that a node is text, not a drawing, an image or a rule of either direction."""
 
 
-class _Network(NamedTuple):
-    session: onnxruntime.InferenceSession
+class _Model(NamedTuple):
+    network: Network
     graph: ModuleType
     """The package's functions that make the network's inputs."""
     measures: list[Callable[[object], float]]
@@ -83,23 +78,22 @@ def ask_network(canvas: Canvas) -> list[Region]:
 
 def _infer(page: pymupdf.TextPage, texts: dict[Rect, str]) -> tuple[Floats, Indices, Floats]:
     """The probability of each kind for each line, the edges, and the probability that each joins its lines."""
-    session, graph, _, kinds = _load()
-    boxes = np.array(list(texts), np.float32)
-    pairs = graph.get_edge_by_directional_nn(boxes, len(boxes))[0] or [(0, 0)]
-    edges = np.array(pairs, np.int64).T
-    inputs = {
-        "x": graph.get_boxes_transform(list(texts)),
-        "edge_index": edges,
-        "edge_attr": graph.get_edge_transform_bbox_add_alignment(boxes, pairs),
-        "rf_features": np.array([_line_features(page, rect, text) for rect, text in texts.items()], np.float32),
-        "text_patterns": np.array(
-            [graph.get_text_pattern(_OPENING.findall(text)[0]) for text in texts.values()], np.float32
-        ),
-        "k": np.array(min(len(boxes), _NEIGHBOURS), np.int64),
-        "batch": np.zeros(len(boxes), np.int64),
-    }
-    classes, links = (graph.softmax_numpy(np.nan_to_num(logits), axis=1) for logits in session.run(None, inputs))
+    network, graph, _, kinds = _load()
+    inputs, edges = _inputs(page, texts)
+    classes, links = (graph.softmax_numpy(np.nan_to_num(logits), axis=1) for logits in network.logits(inputs, edges))
     return classes[:, : len(kinds)] @ kinds, edges, links[:, 1]
+
+
+def _inputs(page: pymupdf.TextPage, texts: dict[Rect, str]) -> tuple[Features, Indices]:
+    graph, boxes = _load().graph, np.array(list(texts), np.float32)
+    pairs = graph.get_edge_by_directional_nn(boxes, len(boxes))[0] or [(0, 0)]
+    inputs = Features(
+        boxes=graph.get_boxes_transform(list(texts)),
+        measures=np.array([_line_features(page, rect, text) for rect, text in texts.items()], np.float32),
+        patterns=np.array([graph.get_text_pattern(_OPENING.findall(text)[0]) for text in texts.values()], np.float32),
+        pairs=graph.get_edge_transform_bbox_add_alignment(boxes, pairs),
+    )
+    return inputs, np.array(pairs, np.int64).T
 
 
 def _line_features(page: pymupdf.TextPage, rect: Rect, text: str) -> list[float]:
@@ -121,16 +115,16 @@ def _certainty_of_extent(groups: Indices, edges: Indices, together: Floats) -> F
 
 
 @cache
-def _load() -> _Network:
-    names = yaml.safe_load(_MODEL.with_suffix(".yaml").read_bytes())["data"]
+def _load() -> _Model:
+    names = yaml.load(_MODEL_FILE.with_suffix(".yaml").read_bytes(), yaml.CSafeLoader)["data"]
     kinds = np.array([[_TYPES[name] is kind for kind in _KINDS] for name in names["class_list"]], np.float32)
     measures = [getattr(features.fz_feature_stats, name).fget for name in names["rf_names"][1 + len(_TEXT_NODE) :]]
-    return _Network(load_model(_MODEL), _graph_functions(), measures, kinds)
+    return _Model(Network(Graph.read(_MODEL_FILE).weights), _graph_functions(), measures, kinds)
 
 
 def _graph_functions() -> ModuleType:
     """Importing them as part of their package would load three models that are not used."""
-    path = _MODEL.parents[2] / "common_util.py"
+    path = _MODEL_FILE.parents[2] / "common_util.py"
     loader = importlib.machinery.SourceFileLoader("pymupdf_layout_graph", str(path))
     module = ModuleType(loader.name)
     loader.exec_module(module)

@@ -14,6 +14,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pagemill.ocr.quantisation import quantise
+from pagemill.onnx_graph import Graph
+
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
@@ -112,4 +115,7 @@ def _load(name: str) -> "InferenceSession":
     package = importlib.util.find_spec("rapidocr")
     if not (package and package.origin):
         raise ModuleNotFoundError("OCR needs the models in the package rapidocr.", name="rapidocr")
-    return load_model(Path(package.origin).parent / "models" / name)
+    graph = Graph.read(Path(package.origin).parent / "models" / name)
+    if name == _RECOGNISER:
+        quantise(graph)
+    return load_model(graph)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import pagemill
+from pagemill.runtime.cpus import use_one_blas_thread
 from pagemill_cli.diagnostics.tune import tune
 from pagemill_cli.download import download
 
@@ -184,6 +185,7 @@ def _override(**settings: object) -> None:
 
 
 def main() -> None:
+    use_one_blas_thread()
     try:
         app(prog_name="pagemill")
     except pagemill.PagemillError as error:

@@ -40,9 +40,7 @@ _open: "OrderedDict[SourceFile, Source]" = OrderedDict()
 
 
 def prepare(stage: Stage) -> None:
-    # There is a process for each CPU already.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # There is a process for each CPU already.
     if stage is Stage.FAST:
         os.nice(10)  # OCR gives way to whatever feeds a GPU.
     configure_logs(Settings.load())

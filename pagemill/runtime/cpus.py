@@ -19,3 +19,8 @@ def cpu_limit(cgroup: Path = _CGROUP) -> int:
         if quota > 0:
             return min(visible, math.ceil(quota / period))
     return visible
+
+
+def use_one_blas_thread() -> None:
+    """There is a process for each CPU already. This holds for children, and here if NumPy is not loaded yet."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -24,6 +24,7 @@ from typing import Any, TypeVar, cast
 import psutil
 
 from pagemill.errors import PagemillError
+from pagemill.runtime.cpus import use_one_blas_thread
 
 T = TypeVar("T")
 
@@ -67,6 +68,7 @@ class ProcessPool:
 
         After `calls_each` calls, it is replaced.
         """
+        use_one_blas_thread()
         self._all = [_Child(prepare, when_idle, calls_each) for _ in range(count)]
         self._free = list(self._all)
         self._turns = threading.Semaphore(count)

@@ -40,9 +40,7 @@ class Work:
 
 
 def prepare(settings: Settings) -> None:
-    # There is a process for each CPU already.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # There is a process for each CPU already.
     configure_logs(settings)
 
 

@@ -177,12 +177,22 @@ def test_a_folder_that_goes_away_while_it_is_listed_is_a_plain_error():
 
 def test_time_left_counts_unopened_files_and_the_rate_leaves_out_earlier_runs():
     now = 0
-    tally = Tally(clock=lambda: now, found=3, is_listed=True)
-    first = Input("a.pdf", PurePosixPath("a.pdf"))
+    write({"a.pdf": "aaaa", "b.pdf": "bb", "c.pdf": "cc", "skipped.pdf": "sss"})
+    first, *_, skipped = inputs = [Input(name, PurePosixPath(name)) for name in listing(".")]
+    tally = Tally(clock=lambda: now, is_listed=True, skipped=1)
+    tally.add(inputs)
+    tally.close(skipped)
     tally.report(first, 40, 100)
     now = 10
     tally.report(first, 60, 100)
-    assert progress_line(tally) == "0/3 files, 20 pages, 2.0 pages/s, 2 min 0 s left"
+    assert progress_line(tally) == "1/4 files, 20 pages, 2.0 pages/s, 1 min 10 s left"
+
+
+def test_large_files_start_first_but_take_no_folder_from_a_file_listed_earlier(monkeypatch):
+    monkeypatch.setattr(Echo, "at_once", 1)
+    write({"in/a.pdf": "a", "in/b.pdf": "b", "in/b.png": "b" * 5, "in/c.pdf": "c" * 9})
+    assert parse("in").parser.seen == ["c" * 9, "b", "b" * 5, "a"]
+    assert markdown()["b/b.md"] == "b"
 
 
 @pytest.mark.slow

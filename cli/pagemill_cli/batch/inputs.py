@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import xxhash
@@ -34,6 +36,15 @@ class Input:
     @property
     def absolute(self) -> str:
         return self.address if is_s3(self.address) else printable(str(Path(self.address).resolve()))
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes, and at least 1."""
+        if self.version:
+            return max(int(self.version.split()[0]), 1)
+        with suppress(OSError):  # That is reported when the file is read.
+            return max(Path(self.address).stat().st_size, 1)
+        return 1
 
     def digest(self) -> str:
         """Changes whenever the content does."""

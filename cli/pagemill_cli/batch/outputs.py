@@ -64,7 +64,7 @@ class Outputs:
     async def claim(self, input: Input) -> tuple[Place, str]:
         """A folder that no other input has, in this run or from an earlier one; and the input's digest."""
         # Files of one name choose in the order they were listed, so that every run gives the same folders.
-        async with self._locks.setdefault(_fold(next(_folders(input))), asyncio.Lock()):
+        async with self._locks.setdefault(first_choice(input), asyncio.Lock()):
             digest = await asyncio.to_thread(input.digest)
             for folder in _folders(input):
                 receipt = await asyncio.to_thread(self._receipt, folder)
@@ -142,6 +142,11 @@ class Outputs:
             return Receipt.model_validate_json(self._files.read(f"{folder}/{RECEIPT}") or b"")
         except ValidationError:
             return None
+
+
+def first_choice(input: Input) -> str:
+    """The same for all inputs that want the same folder."""
+    return _fold(next(_folders(input)))
 
 
 def _is_image(member: PurePosixPath) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import itertools
 import shutil
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ import xxhash
 from pagemill.errors import Misconfigured, PagemillError, Unavailable
 from pagemill_cli.batch.formats import Formats
 from pagemill_cli.batch.inputs import Input
-from pagemill_cli.batch.outputs import Outputs
+from pagemill_cli.batch.outputs import Outputs, first_choice
 from pagemill_cli.batch.parser import BatchItem, Parser
 from pagemill_cli.batch.tally import Tally
 from pagemill_cli.console import count
@@ -51,8 +52,8 @@ class Batch:
 
     async def _list(self, inputs: Iterable[Input], waiting: asyncio.Queue[Input | None]) -> None:
         rest = iter(inputs)
-        while step := await asyncio.to_thread(lambda: list(itertools.islice(rest, _LISTING_STEP))):
-            self.tally.found += len(step)
+        while step := await asyncio.to_thread(lambda: _largest_first(list(itertools.islice(rest, _LISTING_STEP)))):
+            self.tally.add(step)
             for input in step:
                 await waiting.put(input)
         self.tally.is_listed = True
@@ -111,6 +112,14 @@ class Batch:
         else:
             self.tally.parsed += 1
             self.tally.warned += bool(outcome.warnings)
+
+
+def _largest_first(inputs: list[Input]) -> list[Input]:
+    """So that a run does not end with one slow file and idle cores. Files of one name keep their order."""
+    sizes: Counter[str] = Counter()
+    for input in inputs:
+        sizes[first_choice(input)] += input.size
+    return sorted(inputs, key=lambda input: -sizes[first_choice(input)])
 
 
 def _hash(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from pagemill.blocks import Notice
@@ -26,7 +26,8 @@ class Tally:
     latest: tuple[str, list[Notice]] | None = None
     """The Markdown file of the latest input, and its warnings."""
     _open: dict[Input, tuple[int, int]] = field(default_factory=dict)
-    _sized_files: int = 0
+    _unopened_bytes: int = 0
+    _sized_bytes: int = 0
     _sized_pages: int = 0
     _history: deque[tuple[float, int]] = field(default_factory=deque)
 
@@ -34,26 +35,31 @@ class Tally:
     def ended(self) -> int:
         return self.parsed + self.skipped + len(self.failures)
 
+    def add(self, inputs: Sequence[Input]) -> None:
+        self.found += len(inputs)
+        self._unopened_bytes += sum(input.size for input in inputs)
+
     def report(self, input: Input, done: int, total: int) -> None:
         if input in self._open:
             self.pages += done - self._open[input][0]
         else:
-            self._sized_files += 1
+            self._unopened_bytes -= input.size
+            self._sized_bytes += input.size
             self._sized_pages += total
             if not self._history:
                 self._history.append((self.clock(), 0))
         self._open[input] = (done, total)
 
     def close(self, input: Input) -> None:
-        self._open.pop(input, None)
+        if self._open.pop(input, None) is None:
+            self._unopened_bytes -= input.size
 
     def pages_left(self) -> float | None:
-        """Files that are not yet open are taken to be as long as the rest."""
-        if not (self.is_listed and self._sized_files):
+        """Files that are not yet open are taken to have as many pages to the byte as the rest."""
+        if not (self.is_listed and self._sized_bytes):
             return None
-        unopened = self.found - self.ended - len(self._open)
         known = sum(total - done for done, total in self._open.values())
-        return known + unopened * self._sized_pages / self._sized_files
+        return known + self._unopened_bytes * self._sized_pages / self._sized_bytes
 
     def pages_per_second(self) -> float | None:
         if not self._history:

@@ -12,6 +12,8 @@ _PROSE_SHAPE = 15
 """A strip of ink that is this many times as wide as it is tall is a line of prose, not a figure's label."""
 _PROSE_LINES = 4
 """This many lines of prose that the layer lacks make a page a scan."""
+_LEAST_PROSE_HEIGHT = 5.5
+"""In points: a strip of 5-point type is taller. Smaller lines beside a page's own text are those of a thumbnail."""
 _LINE_SHAPE = 6
 """A patch that is this many times as wide as it is tall may be a line or two of text."""
 _WORD_GAP = 25
@@ -61,7 +63,7 @@ def _is_scan(rest: Ink, lines: Sequence[Line]) -> bool:
     if not lines:
         return bool(rest.mask.any())
     strips = rest.without_rules().strips()
-    prose = [strip for strip in strips if strip.width > _PROSE_SHAPE * strip.height]
+    prose = [strip for strip in strips if _LEAST_PROSE_HEIGHT <= strip.height < strip.width / _PROSE_SHAPE]
     return len(prose) >= _PROSE_LINES or sum(strip.width for strip in strips) > sum(line.rect.width for line in lines)
 
 

@@ -27,6 +27,17 @@ def test_a_scan_needs_it_wherever_there_is_ink(tmp_path):
     assert 0 < survey.patches[0].area < page.page.width * page.page.height
 
 
+@pytest.mark.parametrize(("scale", "is_scan"), [(0.46, True), (0.38, False)])
+def test_a_picture_of_prose_beside_the_pages_own_is_read_unless_it_is_a_thumbnail(tmp_path, scale, is_scan):
+    picture = pdfs.encoded(pdfs.picture_of(pdfs.PROSE * 3, size=(560, 300)))
+    with pdfs.new_pdf(tmp_path / "a.pdf") as document:
+        sheet = document.new_page()
+        sheet.insert_image((72, 60, 72 + 560 * scale, 60 + 300 * scale), stream=picture)
+        pdfs.write(sheet, pdfs.PROSE * 5, 350)
+    _, survey = surveyed(tmp_path / "a.pdf")
+    assert (survey.is_scan, survey.needs_ocr) == (is_scan, is_scan)
+
+
 def test_a_garbled_layer_needs_it_line_by_line(tmp_path):
     page, survey = surveyed(pdfs.remapped_pdf(tmp_path / "garbled.pdf", lambda sign: chr(ord(sign) - 1)))
     assert (survey.is_scan, survey.rects) == (False, [line.rect for line in page.layer.lines])

@@ -1,9 +1,19 @@
 """Rectangles in points, from the page's top left corner. A `Box` is the same thing in fractions of the page."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pagemill.blocks import Box
+
+
+class _Sheet(Protocol):
+    """A page or its text layer."""
+
+    @property
+    def width(self) -> float: ...
+
+    @property
+    def height(self) -> float: ...
 
 
 class Rect(NamedTuple):
@@ -16,6 +26,10 @@ class Rect(NamedTuple):
     def around(cls, rects: Iterable["Rect"]) -> "Rect":
         lefts, tops, rights, bottoms = zip(*rects, strict=True)
         return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @classmethod
+    def of_box(cls, bbox: Box, sheet: _Sheet) -> "Rect":
+        return cls(*bbox).scaled(sheet.width, sheet.height)
 
     @property
     def width(self) -> float:

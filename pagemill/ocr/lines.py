@@ -110,7 +110,7 @@ def _is_good(page: PageImage, old_ocr: Sequence[Line]) -> bool:
 def _read_part(page: PageImage, part: Rect, known: Sequence[Line]) -> list[Line]:
     width, height = page.page.width, page.page.height
     bbox = part.grown(_MARGIN, _MARGIN).box(width, height)
-    image, window = page.crop(bbox), Rect(*bbox).scaled(width, height)
+    image, window = page.crop(bbox), Rect.of_box(bbox, page.page)
     near = [line for line in known if line.rect.share_in(window)]
     # Wiping out a large stamp would wipe out the text under it.
     for line in (line for line in near if line.size < _STAMP_SHARE * width):

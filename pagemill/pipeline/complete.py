@@ -92,8 +92,8 @@ async def _read(job: ModelJob, layout: Layout | None, mode: Mode, model: Recogni
     left_out += (line for verdict in verdicts for line in verdict.omitted)
     accepted = [each for verdict in verdicts for each in verdict.candidates]
     candidates = await asyncio.to_thread(with_left_out, accepted, left_out, plan, mode)
-    if layout and fallback.needs_ocr(plan, candidates):
-        candidates = await loop.run_in_executor(ocr, fallback.with_ocr, job, candidates)
+    if layout and (task := fallback.ocr_task(job, candidates)):
+        candidates = await loop.run_in_executor(ocr, task)
     rejected = (answer for answer, verdict in zip(answers, verdicts, strict=True) if verdict.is_rejected)
     tokens = sum(answer.tokens for answer in rejected if isinstance(answer, Reading))
     return _Read(candidates, sum(answer is not None for answer in answers), tokens)

@@ -1,6 +1,7 @@
 """Reading by OCR what the model failed to read, or did not see, on a page that the CPU has not read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pagemill.blocks import WHOLE_PAGE, BlockSource, BlockType
@@ -33,17 +34,20 @@ def for_page(job: ModelJob, failure: Failure) -> list[Candidate]:
     return [first.in_place_of(failure.reason), *rest]
 
 
-def needs_ocr(plan: Plan, candidates: Sequence[Candidate]) -> bool:
-    return any(_is_unread(each, plan) for each in candidates) or bool(_missed(plan, candidates))
+def ocr_task(job: ModelJob, candidates: Sequence[Candidate]) -> Callable[[], list[Candidate]] | None:
+    """What completes `candidates` by OCR, or None if they need none."""
+    missed = _missed(job.plan, candidates)
+    is_needed = missed or any(_is_unread(each, job.plan) for each in candidates)
+    return partial(_with_ocr, job, candidates, missed) if is_needed else None
 
 
-def with_ocr(job: ModelJob, candidates: Sequence[Candidate]) -> list[Candidate]:
+def _with_ocr(job: ModelJob, candidates: Sequence[Candidate], missed: Sequence[Rect]) -> list[Candidate]:
     plan = job.plan
     known = plan.printed.legible
     repaired = [part for each in candidates for part in (_read_again(job, each) if _is_unread(each, plan) else [each])]
-    if not (missed := _missed(plan, candidates)):
+    if not missed:
         return repaired
-    read = [Rect(*each.block.bbox).scaled(plan.page.width, plan.page.height) for each in candidates if each.block.text]
+    read = [Rect.of_box(each.block.bbox, plan.page) for each in candidates if each.block.text]
     lines = [
         line
         for line in read_by_ocr(job, _patches(missed), known).legible
@@ -60,14 +64,14 @@ def _is_unread(candidate: Candidate, plan: Plan) -> bool:
     """The model failed on it, and the text layer has nothing there."""
     if not candidate.failure or candidate.block.source is not BlockSource.PICTURE:
         return False
-    area = Rect(*candidate.block.bbox).scaled(plan.page.width, plan.page.height)
+    area = Rect.of_box(candidate.block.bbox, plan.page)
     return not any(area.holds(line.rect) for line in plan.printed.legible)
 
 
 def _read_again(job: ModelJob, picture: Candidate) -> list[Candidate]:
     """Plain text loses the shape of a table or a formula, so their picture stays."""
     block, page = picture.block, job.plan.page
-    lines = read_by_ocr(job, [Rect(*block.bbox).scaled(page.width, page.height)]).legible
+    lines = read_by_ocr(job, [Rect.of_box(block.bbox, page)]).legible
     if not lines:
         return [picture]
     if block.type in (BlockType.TABLE, BlockType.FORMULA):

@@ -20,7 +20,7 @@ def share_out(lines: Sequence[Line], proposals: Sequence[Proposal], page: Page) 
     a region that misquotes it.
     """
     rects = {
-        index: Rect(*each.bbox).scaled(page.width, page.height).grown(_SLACK, _SLACK)
+        index: Rect.of_box(each.bbox, page).grown(_SLACK, _SLACK)
         for index, each in sorted(enumerate(proposals), key=lambda pair: Rect(*pair[1].bbox).area)
         if each.bbox != WHOLE_PAGE or len(proposals) == 1
     }

@@ -80,7 +80,7 @@ def _unread_of(proposals: Sequence[Proposal], shares: Sequence[Sequence[Line]], 
     return [
         ink[len(ink) * start // ends[-1] : len(ink) * end // ends[-1]]
         if end > start
-        else list(filter(Rect(*bbox).scaled(plan.page.width, plan.page.height).holds, ink))
+        else list(filter(Rect.of_box(bbox, plan.page).holds, ink))
         for bbox, (start, end) in zip(boxes, pairwise(ends), strict=True)
     ]
 
@@ -89,7 +89,7 @@ def _planned(
     proposal: Proposal, lines: Sequence[Line], unread: Sequence[Rect], plan: Plan, mode: Mode
 ) -> PlannedRegion:
     bbox = _box(proposal, lines, plan)
-    area = Rect(*bbox).scaled(plan.page.width, plan.page.height)
+    area = Rect.of_box(bbox, plan.page)
     printed = Printed(lines=tuple(lines), unread=tuple(unread))
     legible = printed.legible
     kind = _type(proposal, printed, area, plan)

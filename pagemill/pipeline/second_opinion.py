@@ -77,7 +77,7 @@ def _is_doubtful(read: Candidate) -> bool:
 def _checked(job: ModelJob, verdict: Verdict) -> Verdict:
     """The verdict stands where OCR cannot read the whole block, as in a script that it does not know."""
     (read,) = verdict.candidates
-    area = Rect(*read.block.bbox).scaled(job.plan.page.width, job.plan.page.height)
+    area = Rect.of_box(read.block.bbox, job.plan.page)
     found = read_by_ocr(job, [area])
     if found.illegible or not (lines := [line for line in found.legible if area.holds(line.rect)]):
         return verdict

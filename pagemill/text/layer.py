@@ -47,7 +47,7 @@ class TextLayer(Value):
 
     def passage(self, bbox: Box, *, keep_lines: bool = False) -> Passage | None:
         """Whatever legible text lies in `bbox`, with its lines joined unless `keep_lines`."""
-        rect = Rect(*bbox).scaled(self.width, self.height)
+        rect = Rect.of_box(bbox, self)
         lines = [
             part
             for line in self._level_with(rect)

@@ -56,6 +56,6 @@ def add_operators(page, operators):
 
 def is_sound(page, box):
     """Whether the layer has text in `box`, on ink, and all of it can be trusted."""
-    rect, ink = Rect(*box).scaled(page.layer.width, page.layer.height), Ink.of_page(page)
+    rect, ink = Rect.of_box(box, page.layer), Ink.of_page(page)
     lines = [line for line in page.layer.lines if rect.holds(line.rect) and Trait.WATERMARK not in line.traits]
     return bool(lines) and not any(line.traits & UNSOUND or ink.is_blank(line.rect) for line in lines)

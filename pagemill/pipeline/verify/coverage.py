@@ -30,7 +30,7 @@ def unread_ink(ink: Ink, covered: Sequence[Rect]) -> tuple[Rect, ...]:
 
 
 def uncovered(strips: Sequence[Rect], boxes: Sequence[Box], layer: TextLayer) -> tuple[Rect, ...]:
-    rects = [Rect(*bbox).scaled(layer.width, layer.height) for bbox in boxes]
+    rects = [Rect.of_box(bbox, layer) for bbox in boxes]
     return tuple(strip for strip in strips if not any(strip.share_in(rect) > 0.2 for rect in rects))
 
 

@@ -98,3 +98,23 @@ def test_a_seam_between_two_fills_is_no_rule(sheet):
         sheet.page.draw_rect((left, 200, right, 220), color=None, fill=(0.8, 0.8, 0.8))
     grey = sketch(sheet.page, sheet.page.get_displaylist(), rotation=0, zoom=1)
     assert set(grey[210, LEFT:RIGHT]) == {204}
+
+
+def test_numbers_set_right_are_under_their_names_set_left(sheet, result):
+    rows = [["Farm", "Wheat", "Barley", "Rye"], ["Upper", "133", "", "7"], ["Lower", "97", "", "12"]]
+    rows += [["Holt", "", "", "9"]]
+    sheet.line(*rows[0], at=(LEFT, 200, 300, 400), font="hebo")
+    for row in rows[1:]:
+        sheet.line(*row, at=(LEFT, -294, -394, -494))
+    assert texts(result()) == rows
+
+
+def test_blank_rows_between_sections_do_not_make_a_heading_part_of_its_first_row(sheet, result):
+    sections = [[["Income", "", ""], ["Flour", "120", "110"], ["Bran", "20", "15"]]]
+    sections += [[["Costs", "", ""], ["Wages", "64", "60"], ["Rent", "9", "9"]], [["Profit", "67", "56"]]]
+    sheet.line("", "Actual", "Budget", font="hebo")
+    for section in sections:
+        for row in section:
+            sheet.line(*row, pitch=13, font="hebo" if row is section[0] else "helv")
+        sheet.y += 13
+    assert texts(result())[1:] == [row for section in sections for row in section]

@@ -2,6 +2,12 @@
 
 import pytest
 
+from pagemill.blocks import BlockType
+from pagemill.layout.region import Region
+from pagemill.layout.tables.find import find_tables
+from pagemill.layout.tables.rules import Rules
+from pagemill.pdf.layer import extract_layer
+from pagemill.rect import Rect
 from tests.support.reading import text_of
 from tests.support.sheet import LEFT, RIGHT, all_texts, texts
 
@@ -86,3 +92,34 @@ def test_a_form_with_small_labels_over_its_values_has_a_row_for_each_field(sheet
         sheet.page.insert_text((x + 3, y + 9), label, fontsize=7)
         sheet.page.insert_text((x + 3, y + 22), value, fontsize=10)
     assert texts(result()) == fields
+
+
+def test_plain_labels_with_no_colon_stay_with_their_values(sheet, result):
+    fields = [["Carter", "Luis Ortega"], ["Licence", "LC 4417"], ["Yard", "North gate"]]
+    for row in fields:
+        sheet.line(*row, at=(LEFT, 180), pitch=13)
+    assert texts(result()) == fields
+
+
+def test_a_heading_parts_two_tables_whose_rules_are_as_far_apart_as_their_rows(sheet, result):
+    staff = [["Name", "Grade", "Pay"], ["Ada", "4", "310"], ["Tom", "2", "240"]]
+    for rows, at in [(ITEMS, (LEFT, -360, -440, -RIGHT)), (staff, (LEFT, 220, -RIGHT))]:
+        for row in rows:
+            sheet.line(*row, at=at, pitch=26, font="hebo" if row is rows[0] else "helv")
+            sheet.rule()
+        sheet.page.insert_text((LEFT, sheet.y + 20), "Staff" * (rows is ITEMS), fontsize=12, fontname="hebo")
+        sheet.y += 24
+    assert all_texts(result()) == [ITEMS, staff]
+
+
+def test_a_guess_that_holds_only_the_numbers_takes_in_their_labels(sheet):
+    for row in ITEMS[:2]:
+        sheet.line(*row)
+    lines = extract_layer(sheet.page, sheet.page.get_displaylist()).lines
+    [table] = find_tables([Region(BlockType.TABLE, Rect(320, 170, RIGHT, sheet.y))], lines, Rules())
+    assert [[cell.text for cell in row] for row in table.rows] == ITEMS[:2]
+
+
+def test_a_single_row_of_amounts_in_boxes_keeps_its_cells(sheet, result):
+    sheet.boxes([["Total", "35", "33,250"]])
+    assert texts(result()) == [["Total", "35", "33,250"]]

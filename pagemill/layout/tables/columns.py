@@ -60,8 +60,8 @@ class _Channel(NamedTuple):
 def column_edges(printed: Printed, header_lines: int, upright: Sequence[Rule], caution: float = 1.0) -> list[float]:
     """The x of each division, from the left. A channel must save `caution` times the faults that it causes."""
     ruled = _ruled_edges(printed, upright)
-    if not ruled and (counted := _counted_edges(printed)):
-        return counted
+    if len(named := _named_edges(printed[:header_lines], printed[header_lines:])) > 2 * len(ruled):
+        return named
     channels = [
         channel
         for channel in _channels(printed, header_lines)
@@ -151,13 +151,35 @@ def _ruled_edges(printed: Printed, upright: Sequence[Rule]) -> list[float]:
     return [edges[column] for column in sorted(columns)[:-1]]
 
 
-def _counted_edges(printed: Printed) -> list[float]:
-    """Where all lines have as many phrases, the nth of each is one column, however it is aligned. Else none."""
-    if len(set(map(len, printed))) > 1:
+def _named_edges(header: Printed, body: Printed) -> list[float]:
+    """For names that are not over their columns, as a spreadsheet sets words on the left and numbers on the right.
+
+    There are none unless each column finds a name of its own.
+    """
+    names, columns = _strips(header), _strips([line for line in body if len(line) > 1])
+    if names and len(columns) == len(names) + 1 and columns[0].x1 < names[0].x0:
+        names.insert(0, columns[0])  # The labels have no name.
+    pairs = [(name, column) for name in names for column in columns if name.shared_width(column) > 0]
+    named = dict(pairs)
+    unnamed = [column for column in columns if column not in named.values()]
+    for column in unnamed:
+        place = bisect(names, column)
+        if free := [name for name in names[max(place - 1, 0) : place + 1] if name not in named]:
+            named[free[0]] = column
+    if not unnamed or not len(columns) == len(named) == len(pairs) + len(unnamed):
         return []
-    columns = [Rect.around(phrase.rect for phrase in column) for column in zip(*printed, strict=True)]
-    edges = [(left.x1 + right.x0) / 2 for left, right in pairwise(columns) if left.x1 < right.x0]
-    return edges if len(edges) == len(columns) - 1 else []
+    whole = [Rect.around([name, named.get(name, name)]) for name in names]
+    # Long labels and headings run on to the right.
+    edges = [max(left.x1, right.x0 - 1) for left, right in pairwise(whole) if left.x1 < right.x0]
+    return edges if len(edges) == len(whole) - 1 else []
+
+
+def _strips(printed: Printed) -> list[Rect]:
+    """From the left: the phrases that stand over each other."""
+    strips: list[Rect] = []
+    for rect in sorted(phrase.rect for line in printed for phrase in line):
+        strips.append(Rect.around([strips.pop(), rect]) if strips and rect.x0 < strips[-1].x1 else rect)
+    return strips
 
 
 def _channels(printed: Printed, header_lines: int) -> list[_Channel]:

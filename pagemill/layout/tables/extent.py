@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 from statistics import median
 
 from pagemill.layout.tables.breaks import MOST_HEADER_LINES, begins_with_header, shares_columns
 from pagemill.layout.tables.header import LABELS, wraps_onto
-from pagemill.layout.tables.phrases import Phrase
+from pagemill.layout.tables.phrases import Phrase, is_number
 from pagemill.layout.tables.printed_line import PrintedLine, cut_like, is_labelled, is_staggered
 from pagemill.layout.tables.rules import Rule, Rules, between, is_across, passes
 from pagemill.rect import Rect
@@ -20,7 +20,7 @@ _NEAR_LINES = 20
 """As many show how far apart a table's rows are."""
 _MOST_OF_WIDTH = 0.6
 """The share of a table's width that no label reaches past."""
-_HEADING = 1.18
+_HEADING = 1.15
 """How many times larger than a table's type a heading beside it is."""
 
 # In ems.
@@ -34,6 +34,8 @@ _WIDER = 0.5
 _OVERHANG = 3.0
 """How far a row may reach out of the guess at the sides."""
 _HIGHEST_ROW = 4.0
+_LONGEST_LABEL = 15
+"""A column of prose is wider."""
 
 
 def table_extents(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) -> list[list[Line]]:
@@ -41,7 +43,7 @@ def table_extents(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) -
     inside = [line for line in lines if guess.holds(line.rect)]
     if not inside:
         return []
-    rect = _widened(Rect.around(line.rect for line in inside), lines, rules, em)
+    rect = _widened(Rect.around(line.rect for line in [*inside, *_labels_beside(inside, lines, em)]), lines, rules, em)
     printed = [
         PrintedLine(row, rules.upright) for row in rows([line for line in lines if line.rect.shared_width(rect) > 0])
     ]
@@ -60,6 +62,18 @@ def table_extents(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) -
 def _first_value(row: PrintedLine, table: Rect) -> Phrase:
     first, second = row.phrases[:2]
     return second if first.rect.x0 < table.x0 + LABELS * table.width else first
+
+
+def _labels_beside(inside: Sequence[Line], lines: Sequence[Line], em: float) -> list[Line]:
+    """A guess may hold only the numbers. Then each of its rows of them has short text on its left."""
+    left = min(line.rect.x0 for line in inside)
+    firsts = [row[0] for row in rows(inside) if row[0].rect.x0 < left + _OVERHANG * em]
+    if 2 * sum(is_number(first.text) for first in firsts[1:]) <= len(firsts[1:]):
+        return []
+    others = [line for line in lines if line.rect.x1 < left]
+    labels = [[line for line in others if abs(line.rect.y - first.rect.y) < _TIGHT * em / 2] for first in firsts]
+    found = list(chain.from_iterable(labels))
+    return found if all(labels[1:]) and median(line.rect.width for line in found) < _LONGEST_LABEL * em else []
 
 
 def _widened(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) -> Rect:
@@ -119,8 +133,10 @@ class _Column:
         is_value_cell = self.values_left - self.em < row.rect.x0 < self.guess.x1
         is_within = reach.x0 < row.rect.x0 and (right < reach.x1 or is_value_cell)
         is_item = row.is_divided and not row.is_data and LIST_MARKER.fullmatch(row.phrases[0].text)
-        is_heading = len(row.phrases) <= 2 and not row.is_data and usual_size(row.lines) > _HEADING * self.size
-        return is_within and not is_item and not is_heading and not self._is_prose(row)
+        return is_within and not is_item and not self._is_heading(row) and not self._is_prose(row)
+
+    def _is_heading(self, row: PrintedLine) -> bool:
+        return len(row.phrases) <= 2 and not row.is_data and usual_size(row.lines) > _HEADING * self.size
 
     def _parts(self, printed: Sequence[PrintedLine]) -> Iterator[Sequence[PrintedLine]]:
         """Cut at captions, notes and paragraphs, and at a wide gap that is followed by another table or by text."""
@@ -137,14 +153,14 @@ class _Column:
         return are_prose and self._gap(above, row) < _BLANK_LINE
 
     def _is_break(self, above: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
-        gap, is_prose = self._gap(above[-1], below[0]), self._is_prose(below[0])
-        if gap < _BLANK_LINE and not is_prose:
+        gap, is_text = self._gap(above[-1], below[0]), self._is_prose(below[0]) or self._is_heading(below[0])
+        if gap < _BLANK_LINE and not is_text:
             return False
         body = [row for row in above if row.is_data or (row.is_divided and self._has_label(row))]
         if len(body) < 2 and not any(row.is_data for row in body):
             return False  # It is only a header.
         usual = median([self._gap(*pair) for pair in pairwise(above[-_NEAR_LINES:]) if pair[1] in body] or [0])
-        is_apart = gap > usual + _WIDER or is_prose
+        is_apart = gap > usual + _WIDER or is_text
         return is_apart and (begins_with_header(below, body[-1]) or not shares_columns(below, body))
 
     def _trimmed(self, part: Sequence[PrintedLine]) -> Sequence[PrintedLine]:
@@ -201,6 +217,8 @@ class _Column:
         """Whether it begins among the labels and runs on through the second column."""
         if not row.phrases or is_labelled(row):
             return bool(row.phrases)
+        if row.is_divided and all(phrase.is_bold for phrase in row.phrases):
+            return False
         is_marked = row.is_divided and LIST_MARKER.fullmatch(row.phrases[0].text)
         first, most = row.phrases[1 if is_marked else 0].rect, self.guess.x0 + _MOST_OF_WIDTH * self.guess.width
         is_label = first.x0 < min(self.values_left - self.em, self.guess.x0 + LABELS * self.guess.width)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 from math import inf
 from statistics import median
 from typing import NamedTuple, Self
@@ -126,10 +126,11 @@ class _Spacing:
 
 
 def _pitch_of_numbers(body: Pieces) -> float:
-    """The usual pitch between a line of numbers and the farther of its neighbours."""
+    """The usual pitch between two lines of numbers, or between one and the farther of its neighbours."""
     pitches = [_pitch(upper[0], lower[0]) for upper, lower in pairwise(body)]
-    lines = zip(body[1:], pairwise(pitches), strict=False)
-    return median([max(around) for line, around in lines if any(each.phrase.is_number for each in line[1:])] or [0])
+    has_numbers = [any(piece.phrase.is_number for piece in line[1:]) for line in body]
+    direct = list(compress(pitches, map(all, pairwise(has_numbers))))
+    return min(median(direct or [inf]), median(list(compress(map(max, pairwise(pitches)), has_numbers[1:])) or [0]))
 
 
 def _is_next_paragraph(above: Piece, below: Piece) -> bool:

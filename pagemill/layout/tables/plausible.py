@@ -39,11 +39,13 @@ def is_ruled_table(table: Region, kinds: Collection[BlockType]) -> bool:
         return is_short and len(written) >= _LEAST_IN_COLUMN
     if BlockType.TABLE in kinds:
         return True
+    if height == 1:
+        return _is_last_row(table) and BlockType.FIGURE not in kinds
     names = sum(cell.rows.start == 0 for cell in written)
     labels = sum(cell.columns.start == 0 for cell in written)
-    is_named = height > 1 and (names >= max(width - 1, 2) or labels >= max(height - 1, _LEAST_IN_COLUMN))
+    is_named = names >= max(width - 1, 2) or labels >= max(height - 1, _LEAST_IN_COLUMN)
     if BlockType.FIGURE not in kinds:
-        return is_named or (height > 1 and len(written) >= _LEAST_CELLS and _filled(table) >= _FILLED_IF_RULED)
+        return is_named or (len(written) >= _LEAST_CELLS and _filled(table) >= _FILLED_IF_RULED)
     if len(written) >= _FILLED_IN_FIGURE * height * width:
         return len(written) >= _LEAST_IN_FIGURE
     return is_named and len(written) <= names + labels  # A table that is still to be filled in.
@@ -53,7 +55,7 @@ def is_aligned_table(table: Region) -> bool:
     """The gaps in widely spaced prose can pass for columns, but most of the text then runs across them."""
     body = [cell for row in table.rows for cell in row if not cell.header]
     is_prose = 2 * sum(len(cell.text) for cell in body if cell.colspan > 1) > sum(len(cell.text) for cell in body)
-    is_grid = sum(len(row) > 1 for row in table.rows) > 1
+    is_grid = sum(len(row) > 1 for row in table.rows) > 1 or _is_last_row(table)
     return is_grid and _filled(table) >= _FILLED_IF_ALIGNED and not is_prose
 
 
@@ -62,6 +64,12 @@ def has_short_labels(table: Region) -> bool:
     labels = [len(cell.words) for cell in table.cells if cell.words and cell.columns.start == 0]
     has_body = len(table.rows) > 2 or any(is_number(cell.text) for cell in table.rows[-1][1:-1])
     return has_body and 0 < max(labels, default=0) <= _MOST_LABEL_WORDS and table.fit > _CLEAR_FIT
+
+
+def _is_last_row(table: Region) -> bool:
+    """A table's last row may be alone on the next page. A running header has no two amounts."""
+    first, *others = table.rows
+    return not others and sum(is_number(cell.text) for cell in first[1:]) > 1
 
 
 def _shape(table: Region) -> tuple[int, int]:

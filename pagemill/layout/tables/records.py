@@ -1,5 +1,6 @@
 """Finding tables by alignment alone: labels one under another, each with its values beside it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from pagemill.text.joining import width_in_ems
 from pagemill.text.line import Line, Trait, rows
 from pagemill.text.patterns import BULLET
 
+_DIGIT = re.compile(r"\d")
 _COLONS = (":", "：")
 _LEAST_VALUES = 3
 _MOST_OPEN = 100
@@ -51,7 +53,10 @@ def find_records(lines: Sequence[Line], rules: Rules) -> list[Rect]:
     printed = [sorted(row, key=lambda line: line.rect.x0) for row in rows([line for line in lines if line.is_level])]
     valued = _stacks(record for row in printed for record in _records(row, rules))
     worded = _stacks(_Record(row[0], row[1:]) for row in printed if _is_short_cells(row))
-    tables = [*filter(_has_values, valued), *(stack for stack in worded if _has_header(stack, rules))]
+    tables = [
+        *filter(_has_values, valued),
+        *(stack for stack in worded if _has_header(stack, rules) or _are_fields(stack)),
+    ]
     return [Rect.around(record.rect for record in stack) for stack in tables]
 
 
@@ -106,10 +111,19 @@ def _has_values(stack: Sequence[_Record]) -> bool:
 
 
 def _has_header(stack: Sequence[_Record], rules: Rules) -> bool:
-    """Words alone make a table only under a first row that is bold or ruled off."""
+    """Whether its first row is bold or ruled off."""
     head, *body = stack
     if len(body) < _LEAST_VALUES or 2 * sum(len(record.values) == len(head.values) for record in body) <= len(body):
         return False
     under = between(rules.level, head.rect.y, body[0].rect.y)
     is_ruled = any(rule.start < head.label.rect.x and head.values[-1].rect.x < rule.end for rule in under)
     return is_ruled or (head.is_bold and not body[0].is_bold)
+
+
+def _are_fields(stack: Sequence[_Record]) -> bool:
+    """With no header, labels are known by having no digits, where many values have some."""
+    labels, values = [record.label.text for record in stack], [record.values[0].text for record in stack]
+    if len(stack) < _LEAST_VALUES or len({len(record.values) for record in stack}) > 1:
+        return False
+    are_labels = not any(label[0].islower() or _DIGIT.search(label) for label in labels)
+    return are_labels and _LEAST_VALUES * sum(bool(_DIGIT.search(value)) for value in values) >= len(values)

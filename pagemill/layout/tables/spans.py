@@ -50,7 +50,7 @@ def place_cells(
     rows = [list(chain.from_iterable(lines[start:stop])) for start, stop in pairwise([*starts, len(lines)])]
     header_rows = sum(start < header_lines for start in starts)
     if groups := centred_groups(rows[header_rows:]):
-        rows[header_rows:] = (row for group in groups for row in group.rows)
+        rows[header_rows:] = (list(row) for group in groups for row in group.rows)
     written = list(map(_band, rows))
     bands = sorted([*written, *_blank_bands(written[max(header_rows - 1, 0) :], edges, rules)], key=lambda b: b.top)
     grid = _Grid(bands, header_rows, edges, rules)
@@ -170,7 +170,8 @@ class _Grid:
             return False
         if above.phrases and below.phrases:
             first = below.phrases[0]
-            return below.rect.y0 - above.rect.y1 < _LINE_GAP * first.size and not first.is_number
+            wraps = below.rect.y0 - above.rect.y1 < _LINE_GAP * first.size and not first.is_number
+            return wraps and (has_rules or above.rows.start <= self._header_rows)
         return True
 
     def _has_values(self, row: int) -> bool:

@@ -47,7 +47,9 @@ def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]
 
 def _written(region: Region, em: float) -> list[Rect]:
     """Where its own ink lies. A wide gap in text may hold the sides of two frames."""
-    return [extent(strip) for strip in split_at_gaps(region.lines, 0, 2 * em)] if region.is_prose else [region.rect]
+    if region.is_prose:
+        return [extent(strip) for strip in split_at_gaps(region.lines, 0, 2 * em)]
+    return [region.rect, *(Rect(rule.start, rule.at, rule.end, rule.at) for rule in region.rules.level)]
 
 
 def _text_boxes(patches: Sequence[Rect], regions: Sequence[Region], textless: Ink, em: float) -> list[Rect]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pagemill.blocks import BlockType
+from pagemill.layout.combs import join_combs
 from pagemill.layout.false_tables import is_false_table
 from pagemill.layout.figures import with_figures
 from pagemill.layout.formulas import mark_missed_formulas, refine_formulas
@@ -37,7 +38,8 @@ def find_regions(
         lines, ink = _without(lines, margins), ink.without(margin.rect for margin in margins)
     # The network takes numbered lines for a table, so it must not see the numbers.
     predicted = predict_regions(source, page, lines, typeset=bool(margins))
-    em, rules = usual_size(lines), find_rules(source, page, lines)
+    em = usual_size(lines)
+    lines, rules = join_combs(lines, find_rules(source, page, lines), em)
     found = find_tables(predicted, lines, rules)
     tables = [table for table in found if not is_false_table(table, predicted, ink)]
     others = refine_formulas(_share_out(_without(lines, tables), predicted), em)

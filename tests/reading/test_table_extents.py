@@ -123,3 +123,38 @@ def test_a_guess_that_holds_only_the_numbers_takes_in_their_labels(sheet):
 def test_a_single_row_of_amounts_in_boxes_keeps_its_cells(sheet, result):
     sheet.boxes([["Total", "35", "33,250"]])
     assert texts(result()) == [["Total", "35", "33,250"]]
+
+
+def test_a_form_keeps_its_blank_fields_and_joins_the_digits_of_a_comb(sheet, result):
+    fields = [["Farm", "Upper Meadow"], ["Tenant", ""], ["Parish", "Stroud"], ["Rent", "1250.00"]]
+    for label, value in fields:
+        sheet.line(label, value * (label != "Rent"), at=(LEFT, 204), pitch=30)
+        sheet.page.draw_rect((200, sheet.y - 17, 328, sheet.y + 1), width=0.5)
+    for index, sign in enumerate(" 1250.00"):
+        sheet.page.draw_line((200 + 16 * index, sheet.y - 17), (200 + 16 * index, sheet.y + 1), width=0.5)
+        sheet.page.insert_text((205 + 16 * index, sheet.y - 4), sign, fontsize=10)
+    assert texts(result()) == fields
+
+
+def test_amounts_in_boxes_stay_with_the_labels_that_lead_to_them(sheet, result):
+    rows = [["Flour sold", "1", "64,200"], ["Bran sold", "2", "312"], ["Tolls", "3", "1,045"], ["Rents", "4", "90"]]
+    sheet.boxes([row[1:] for row in rows], xs=(420, 440, RIGHT))
+    sheet.y = 170
+    for label, *_ in rows:
+        sheet.line(label + "  ." * 33, pitch=18)
+    assert texts(result()) == rows
+
+
+def test_one_row_of_values_under_bold_names_is_a_table(sheet, result):
+    rows = [["Invoice date", "Due date", "Reference"], ["4 April 2025", "4 May 2025", "PO-1182"]]
+    for row in rows:
+        sheet.line(*row, at=(LEFT, 190, 300), pitch=13, font="hebo" if row is rows[0] else "helv")
+    assert texts(result()) == rows
+
+
+def test_a_shaded_header_that_reaches_past_the_text_is_no_picture(sheet, result):
+    for row in ITEMS:
+        if row is ITEMS[0]:
+            sheet.page.draw_rect((LEFT - 8, sheet.y - 4, RIGHT + 8, sheet.y + 19), color=None, fill=(0.7, 0.7, 0.9))
+        sheet.line(*row, pitch=18)
+    assert [block.type for block in result().page.blocks] == ["text", "table"]

@@ -29,7 +29,7 @@ _PADDING = 0.7
 _LEAST_FIT = 0.4
 """Below this, the lines read better as text."""
 _TABLE_COST = 3
-"""In lines: what a second table must explain to be better than one."""
+"""In lines: what a second table must explain to be better than one. Beside the first, it must explain twice that."""
 _UNGUESSED_SCORE = 0.8
 """For a table that the layout network did not see."""
 
@@ -100,7 +100,7 @@ class _Search:
         ruled = self._tables_at(guess)
         others = [table for table in self.tables if table not in ruled]
         readings = [[*ruled, *self._aligned(guess, self.tables)]]
-        if ruled and not any(one.rect.shared_height(other.rect) > 0 for one, other in combinations(ruled, 2)):
+        if ruled and not _are_level(ruled):
             readings.append(self._aligned(Rect.around([guess, *(table.rect for table in ruled)]), others))
         self.tables = [*others, *max(readings, key=_explained)]
 
@@ -144,7 +144,12 @@ def _table(rect: Rect, lines: list[Line], rules: Rules) -> Region | None:
 
 
 def _explained(tables: Sequence[Region]) -> float:
-    return sum(len(table.lines) * table.fit**2 - _TABLE_COST for table in tables)
+    return sum(len(table.lines) * table.fit**2 for table in tables) - _TABLE_COST * (len(tables) + _are_level(tables))
+
+
+def _are_level(tables: Sequence[Region]) -> bool:
+    """Whether any stand side by side."""
+    return any(one.rect.shared_height(other.rect) > 0 for one, other in combinations(tables, 2))
 
 
 def _joined(rects: list[Rect]) -> list[Rect]:

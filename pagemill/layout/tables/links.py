@@ -144,7 +144,7 @@ def _is_next_paragraph(above: Piece, below: Piece) -> bool:
 
 
 def _is_lone(line: Sequence[Piece]) -> bool:
-    return len(line) == 1 and line[0].columns.start > 0
+    return line[0].columns.start == line[-1].columns.start > 0
 
 
 def _is_heading(phrase: Phrase) -> bool:
@@ -160,7 +160,7 @@ class _Wording:
     lower_case: Collection[int]
     """The columns whose first cell begins with a small letter. There, such a letter is no sign of a wrapped line."""
     lone: Collection[int]
-    """The lines that have one phrase and no label."""
+    """The lines that have text in one column, and no label."""
 
     @classmethod
     def of(cls, header: Pieces, body: Pieces) -> Self:
@@ -185,7 +185,8 @@ class _Wording:
             return -_SURE
         if BULLET.match(second.text):
             return 0.0
-        changes = first.is_bold != second.is_bold or first.is_number != second.is_number
+        is_detail = below.line in self.lone and not first.is_number
+        changes = first.is_bold != second.is_bold or (first.is_number != second.is_number and not is_detail)
         widens = len(above.columns) == 1 < len(below.columns)
         if (changes or widens or _is_heading(first) or _is_heading(second)) and not self._runs_on(above, below):
             is_title = first.is_bold and not second.is_bold and not second.is_number and below.columns.start > 0

@@ -17,6 +17,8 @@ _COLONS = (":", "：")
 _LEAST_VALUES = 3
 _MOST_OPEN = 100
 """Stacks that stand side by side. The limit keeps the time linear on a drawing full of labels."""
+_LONGEST_TAIL = 12
+"""In lines."""
 _LONGEST_LABEL = 60
 """In characters, of a field."""
 
@@ -33,6 +35,8 @@ _PADDING = 1.0
 class _Record(NamedTuple):
     label: Line
     values: Sequence[Line]
+    tail: Sequence[Line] = ()
+    """The lines under it that carry on its value, or are labels with none."""
 
     @property
     def rect(self) -> Rect:
@@ -45,13 +49,20 @@ class _Record(NamedTuple):
     def lines_up_with(self, above: "_Record") -> bool:
         em, ours, theirs = self.label.size, self.values[-1].rect, above.values[-1].rect
         offsets = ours.x0 - theirs.x0, ours.x1 - theirs.x1, ours.x - theirs.x
-        return self.label.rect.y0 - above.label.rect.y1 < _FARTHEST * em and min(map(abs, offsets)) < _ALIGNED * em
+        return (
+            self.label.rect.y0 - (above.label, *above.tail)[-1].rect.y1 < _FARTHEST * em
+            and min(map(abs, offsets)) < _ALIGNED * em
+        )
 
 
 def find_records(lines: Sequence[Line], rules: Rules) -> list[Rect]:
     """The extent of each stack of them."""
     printed = [sorted(row, key=lambda line: line.rect.x0) for row in rows([line for line in lines if line.is_level])]
-    valued = _stacks(record for row in printed for record in _records(row, rules))
+    valued = _stacks(
+        _with_tail(record, printed[index : index + _LONGEST_TAIL])
+        for index, row in enumerate(printed, 1)
+        for record in _records(row, rules)
+    )
     worded = _stacks(_Record(row[0], row[1:]) for row in printed if _is_short_cells(row))
     tables = [
         *filter(_has_values, valued),
@@ -79,6 +90,17 @@ def _records(row: Sequence[Line], rules: Rules) -> Iterator[_Record]:
             yield _Record(label, amounts)
         elif _is_field(label, row[index + 1], rules):
             yield _Record(label, [row[index + 1]])
+
+
+def _with_tail(record: _Record, below: Sequence[Sequence[Line]]) -> _Record:
+    label, value, tail = record.label, record.values[-1], [record.label]
+    for line, *others in below:
+        is_label = abs(line.rect.x0 - label.rect.x0) < _ALIGNED * label.size and line.rect.x1 < value.rect.x0
+        is_value = abs(line.rect.x0 - value.rect.x0) < _ALIGNED * label.size
+        if others or not (is_label or is_value) or line.rect.y0 - tail[-1].rect.y1 > _FARTHEST * label.size:
+            break
+        tail.append(line)
+    return record._replace(tail=tail[1:])
 
 
 def _is_amounts(line: Line) -> bool:
@@ -113,7 +135,10 @@ def _has_values(stack: Sequence[_Record]) -> bool:
 def _has_header(stack: Sequence[_Record], rules: Rules) -> bool:
     """Whether its first row is bold or ruled off."""
     head, *body = stack
-    if len(body) < _LEAST_VALUES or 2 * sum(len(record.values) == len(head.values) for record in body) <= len(body):
+    # One row of them is enough where it has several values with digits, as under an invoice's "Date" and "Number".
+    digits = sum(bool(_DIGIT.search(line.text)) for record in body for line in (record.label, *record.values))
+    is_enough = len(body) >= _LEAST_VALUES or (len(head.values) > 1 and digits > 1)
+    if not is_enough or 2 * sum(len(record.values) == len(head.values) for record in body) <= len(body):
         return False
     under = between(rules.level, head.rect.y, body[0].rect.y)
     is_ruled = any(rule.start < head.label.rect.x and head.values[-1].rect.x < rule.end for rule in under)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pagemill.layout.tables.rules import Rule, Rules
+from pagemill.layout.tables.rules import Rule, Rules, between, passes
 from pagemill.rect import Rect
 from pagemill.text.line import Line, rows
 
@@ -24,9 +24,15 @@ def side_by_side(guess: Rect, lines: Sequence[Line], rules: Rules, em: float) ->
         if not right or any(rule.start <= gap <= rule.end and guess.y0 < rule.at < guess.y1 for rule in long):
             continue
         sides = [guess._replace(x1=gap), guess._replace(x0=gap)]
-        if _have_own_heights(left, right) or all(map(_is_whole, sides, (left, right), (lines, lines))):
+        is_framed = all(passes(between(rules.upright, x - em / 2, x + em / 2), guess.y) for x in _ends(left, right))
+        if is_framed or _have_own_heights(left, right) or all(map(_is_whole, sides, (left, right), (lines, lines))):
             return sides
     return [guess]
+
+
+def _ends(left: Sequence[Rule], right: Sequence[Rule]) -> tuple[float, float]:
+    """Of the gap between them."""
+    return max(rule.end for rule in left), min(rule.start for rule in right)
 
 
 def _have_own_heights(left: Sequence[Rule], right: Sequence[Rule]) -> bool:

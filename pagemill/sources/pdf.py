@@ -4,6 +4,7 @@ import unicodedata
 from pathlib import Path
 
 import pymupdf
+from PIL import Image
 
 from pagemill.blocks import Notice, Page
 from pagemill.errors import BadInput
@@ -13,6 +14,7 @@ from pagemill.source_info import Bookmark, Properties, SourceInfo, SourceKind
 from pagemill.sources.pdf_renderer import FAULTS, PdfRenderer, damaged_page
 from pagemill.sources.source import DPI, Source, render_size
 from pagemill.text.layer import HIDDEN_TEXT, TextLayer
+from pagemill.text.line import Trait
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 # The layout model was trained this way. The setting is global, so it is made once for every use of MuPDF.
@@ -57,10 +59,11 @@ class PdfSource(Source):
         except FAULTS as error:
             raise damaged_page(number, error) from None
         renderer = PdfRenderer(drawing, number, render_size(width * DPI / 72, height * DPI / 72, max_pixels))
-        faults = {_DAMAGED_PAGE: _is_damaged(renderer), HIDDEN_TEXT: layer.has_hidden_text}
+        pixels = _drawn(renderer, layer)
+        faults = {_DAMAGED_PAGE: _is_damaged(), HIDDEN_TEXT: layer.has_hidden_text}
         warnings = tuple(notice for notice, holds in faults.items() if holds)
         described = Page(number=number, width=round(width, 2), height=round(height, 2), warnings=warnings)
-        return PageImage(described, renderer, layer)
+        return PageImage(described, pixels, layer)
 
     def drawing(self, number: int) -> pymupdf.DisplayList:
         """The page's display list. The last one is kept, since each step of reading a page replays it."""
@@ -129,9 +132,16 @@ class PdfSource(Source):
         )
 
 
-def _is_damaged(renderer: PdfRenderer) -> bool:
-    """Whether MuPDF has complained of lost content. It finds a broken image only when it draws it."""
+def _drawn(renderer: PdfRenderer, layer: TextLayer) -> Image.Image | PdfRenderer:
+    """A page with no text of its own is read from all its pixels. An overview first would decode its scan twice."""
+    if all(Trait.HIDDEN in line.traits for line in layer.lines):
+        return renderer.render((0, 0, *renderer.size))
     _ = renderer.overview
+    return renderer
+
+
+def _is_damaged() -> bool:
+    """Whether MuPDF has complained of lost content. It finds a broken image only when it draws it."""
     complaints = pymupdf.TOOLS.mupdf_warnings(reset=False)
     return any(sign in complaints for sign in _SIGNS_OF_LOSS)
 

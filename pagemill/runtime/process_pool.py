@@ -5,6 +5,7 @@ as a whole when a child is killed while it holds the queue's lock; here a death 
 """
 
 import atexit
+import ctypes
 import gc
 import math
 import multiprocessing
@@ -36,6 +37,10 @@ _SPAWN = multiprocessing.get_context("spawn")
 """A parent that is at work has threads, so it cannot be forked."""
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A page makes tens of thousands, with few cycles. At Python's 700 the collector would search them again and again."""
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+"""From glibc's malloc.h."""
+_LARGEST_REUSED_BYTES, _MOST_KEPT_BYTES = 32 << 20, 64 << 20
+"""A page's pixels take 15 MB, and pass through several buffers."""
 
 
 Hook = Callable[[], None] | None
@@ -85,6 +90,7 @@ class ProcessPool:
         """
         if sys.platform == "linux" and threading.active_count() == 1:
             atexit.register(self.close)  # Or Python would wait for them.
+            gc.freeze()  # Or each child's collector would copy and search all that was imported.
             for child in self._all[-count:]:
                 child.start(multiprocessing.get_context("fork"))
 
@@ -177,6 +183,7 @@ def _serve(pipe: Connection, prepare: Hook, when_idle: Hook) -> None:
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    _keep_freed_memory()
     if prepare:
         prepare()
     with suppress(EOFError, OSError):
@@ -190,6 +197,13 @@ def _serve(pipe: Connection, prepare: Hook, when_idle: Hook) -> None:
             outcome = _outcome(work)
             signal.alarm(0)
             pipe.send(outcome)
+
+
+def _keep_freed_memory() -> None:
+    """Left alone, glibc returns each large buffer to the kernel, which has to fault it in again for the next page."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED_BYTES)
+        mallopt(_M_TRIM_THRESHOLD, _MOST_KEPT_BYTES)
 
 
 def _outcome(work: Callable[[], object]) -> tuple[object, Exception | None]:

@@ -26,7 +26,7 @@ LONG_BAR = 1.7
 def run(arguments, cores, checkout=ROOT):
     """The seconds that Python takes with these arguments and that checkout's code, and what it prints."""
     paths = [*(str(checkout / package) for package in PACKAGES), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "PYTHONDONTWRITEBYTECODE": ""}
     started = time.perf_counter()
     done = subprocess.run(
         [sys.executable, *arguments],
@@ -48,14 +48,23 @@ def command_seconds(files, cores, checkout=ROOT):
         return run(["-m", "pagemill_cli", "parse", *files, "-o", out, "--mode", "fast"], cores, checkout)[0]
 
 
+def wall_and_cpu(files, cores, checkout):
+    before = os.times()
+    seconds, after = command_seconds(files, cores, checkout), os.times()
+    return seconds, after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def against_release(files, cores, release, repeats):
     checkouts = (release, ROOT)
     for checkout in checkouts:
         command_seconds(files[:1], cores, checkout)  # This compiles the code and fills the disk's cache.
-    rounds = [[command_seconds(files, cores, checkout) for checkout in checkouts] for _ in range(repeats)]
+    times = [[wall_and_cpu(files, cores, checkout) for checkout in checkouts] for _ in range(repeats)]
+    rounds, cpu_rounds = ([[pair[kind] for pair in each] for each in times] for kind in (0, 1))
+    cpu_before, cpu_now = map(median, zip(*cpu_rounds, strict=True))
     before, now = map(median, zip(*rounds, strict=True))
     print(f"pagemill parse --mode fast, {len(files)} files, {len(cores)} cores, median of {repeats}")
     print(f"  release {before:.1f} s, now {now:.1f} s; each round: {', '.join(f'{a / b:.2f}' for a, b in rounds)}")
+    print(f"  CPU time: release {cpu_before:.1f} s, now {cpu_now:.1f} s, a ratio of {cpu_before / cpu_now:.2f}")
     print(f"  ratio: {before / now:.2f} (bar: {RELEASE_BAR})", flush=True)
     return before / now >= RELEASE_BAR
 

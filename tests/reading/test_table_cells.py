@@ -2,8 +2,12 @@
 
 import pytest
 
+from pagemill.layout.tables.grid import best_grid
 from pagemill.layout.tables.phrases import is_number
+from pagemill.layout.tables.rules import Rules
 from pagemill.layout.tables.sketch import sketch
+from pagemill.rect import Rect
+from pagemill.text.line import Line, Trait
 from tests.support.sheet import LEFT, RIGHT, tables_in, texts
 
 
@@ -118,3 +122,16 @@ def test_blank_rows_between_sections_do_not_make_a_heading_part_of_its_first_row
             sheet.line(*row, pitch=13, font="hebo" if row is section[0] else "helv")
         sheet.y += 13
     assert texts(result())[1:] == [row for section in sections for row in section]
+
+
+def test_cells_that_ocr_read_as_one_line_are_parted_at_their_columns():
+    def read(text, left, right, row):
+        return Line(Rect(left, 14 * row, right, 14 * row + 10), text, 10, Trait.OCR)
+
+    lines = []
+    rows = [("Grain", "Sold", "Kept"), ("Rye", "12", "7"), ("Oats", "9", "4"), ("Bran", "3", "8")]
+    for row, cells in enumerate(rows):
+        lines += [read(text, left, left + 22, row) for text, left in zip(cells, (0, 80, 116), strict=True)]
+    lines += [read("Spelt", 0, 22, 4), read("1,204.50 on order", 72, 146, 4)]
+    grid = best_grid([word for line in lines for word in line.words()], Rules())
+    assert [cell.text for cell in grid.cells[-3:]] == ["Spelt", "1,204.50", "on order"]

@@ -93,14 +93,18 @@ def gap_cost(left: Phrase, right: Phrase, *, in_header: bool) -> float:
     return faults.NUMBER_BESIDE_TEXT if left.is_number or right.is_number else faults.GAP_IN_CELL
 
 
-def place_phrases(printed: Printed, edges: Sequence[float]) -> list[list[Piece]]:
+def place_phrases(printed: Printed, header_lines: int, edges: Sequence[float]) -> list[list[Piece]]:
     """Headings that are set too close to tell apart are cut at wide spaces, or where a word lines up with a column."""
     lines = [[Piece(each, index, _columns_of(each, edges)) for each in line] for index, line in enumerate(printed)]
     within: defaultdict[int, list[Rect]] = defaultdict(list)
     for piece in (piece for line in lines for piece in line if len(piece.columns) == 1):
         within[piece.columns.start].append(piece.phrase.rect)
     usual = {column: Rect(*map(median, zip(*rects, strict=True))) for column, rects in within.items()}
-    return [[part for piece in line for part in _cut_at_columns(piece, usual)] for line in lines]
+    return [
+        [part for piece in line for part in _cut_at_columns(piece, usual, may_span=len(line) == 1 or is_over)]
+        for index, line in enumerate(lines)
+        for is_over in [index < header_lines - 1]
+    ]
 
 
 def lines_up(word: Line, column: Rect) -> bool:
@@ -115,11 +119,13 @@ def _columns_of(phrase: Phrase, edges: Sequence[float]) -> range:
     return range(first, max(first, bisect(edges, phrase.rect.x1 - overhang)) + 1)
 
 
-def _cut_at_columns(piece: Piece, usual: dict[int, Rect]) -> list[Piece]:
+def _cut_at_columns(piece: Piece, usual: dict[int, Rect], *, may_span: bool) -> list[Piece]:
     if len(piece.columns) == 1 or not all(column in usual for column in piece.columns):
         return [piece]
     words = piece.phrase.words
-    cuts = [_cut_between(words, usual[left], usual[right]) for left, right in pairwise(piece.columns)]
+    cuts = [
+        _cut_between(words, usual[left], usual[right], may_span=may_span) for left, right in pairwise(piece.columns)
+    ]
     bounds = [0, *cuts, len(words)]
     if any(start >= stop for start, stop in pairwise(bounds)):
         return [piece]
@@ -129,14 +135,18 @@ def _cut_at_columns(piece: Piece, usual: dict[int, Rect]) -> list[Piece]:
     ]
 
 
-def _cut_between(words: Sequence[Line], left: Rect, right: Rect) -> int:
+def _cut_between(words: Sequence[Line], left: Rect, right: Rect, *, may_span: bool) -> int:
     """The index of the word that begins the column on the right, or zero."""
     for index, (last, word) in enumerate(pairwise(words), 1):
         is_exact = not word.traits & (Trait.OCR | Trait.MONOSPACED)
         is_wide = is_exact and word.rect.x0 - last.rect.x1 > _WIDE_SPACE * word.size
         if (is_wide and left.x < last.rect.x1 < right.x) or lines_up(word, right):
             return index
-    return 0
+    if may_span or Trait.OCR not in words[0].traits:
+        return 0
+    # OCR reads cells that are close together as one line, and does not show how wide its spaces are.
+    spaces = {index: word.rect.x0 for index, word in enumerate(words) if index and left.x < word.rect.x0 < right.x}
+    return min(spaces, key=lambda index: abs(spaces[index] - (left.x1 + right.x0) / 2), default=0)
 
 
 def _ruled_edges(printed: Printed, upright: Sequence[Rule]) -> list[float]:

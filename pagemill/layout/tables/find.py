@@ -30,6 +30,8 @@ _LEAST_FIT = 0.4
 """Below this, the lines read better as text."""
 _TABLE_COST = 3
 """In lines: what a second table must explain to be better than one. Beside the first, it must explain twice that."""
+_NEARLY_ALL = 0.85
+"""Of a figure's lines."""
 _UNGUESSED_SCORE = 0.8
 """For a table that the layout network did not see."""
 
@@ -42,6 +44,7 @@ def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules
     search.add_ruled(predicted)
     search.add_aligned(predicted)
     search.add_titled()
+    search.add_undrawn(predicted)
     for table in search.tables:
         table.score = max((each.score for each in guessed if _overlap(each.rect, table.rect)), default=_UNGUESSED_SCORE)
     return search.tables
@@ -92,6 +95,16 @@ class _Search:
         for band in find_titled_bands(self._lines, self._rules.level, self._em):
             if not self._tables_at(band) and (table := _table(band, self._free_in(band), self._rules.inside(band))):
                 self.tables.append(table)
+
+    def add_undrawn(self, predicted: Sequence[Region]) -> None:
+        """The network may take a table or a form for a figure. But a chart's labels do not all fit one table."""
+        for figure in (region.rect for region in predicted if region.type is BlockType.FIGURE):
+            labels = set(self._free_in(figure))
+            beside = [line for line in self._outside(self.tables) if line.rect.shared_height(figure) > 0]
+            stacks = [rect for rect in find_records(beside, self._rules) if rect.share_in(figure)]
+            tables = list(filter(has_short_labels, self._aligned(Rect.around(stacks), self.tables))) if stacks else []
+            if sum(len(labels.intersection(table.lines)) for table in tables) > _NEARLY_ALL * len(labels):
+                self.tables += tables
 
     def _add_likely(self, guess: Rect) -> None:
         """Some tables rule only their header or their numbers. The guess replaces such lattices if it explains more."""

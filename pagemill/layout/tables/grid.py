@@ -62,7 +62,7 @@ def _candidates(printed: Printed, rules: Rules) -> Iterator[_Candidate]:
     sides = [rect.x0, rect.x1, *(rule.at for rule in rules.upright)]
     columns = (tuple(column_edges(printed, header_lines, rules.upright, caution)) for caution in _COLUMN_CAUTIONS)
     for index, inner in enumerate(dict.fromkeys(columns)):
-        lines = place_phrases(printed, inner)
+        lines = place_phrases(printed, header_lines, inner)
         evidence = RowEvidence.of(lines, header_lines, rules)
         for starts in dict.fromkeys(tuple(evidence.starts(c)) for c in _ROW_CAUTIONS[: 1 if index else None]):
             cells = place_cells(lines, starts, header_lines, [min(sides), *inner, max(sides)], rules)

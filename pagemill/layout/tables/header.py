@@ -20,7 +20,8 @@ _STACKED, _ALIGNED = 1.6, 0.5
 
 def count_header_lines(printed: Printed, level: Sequence[Rule]) -> int:
     """Up to the first rule across the table, or else to the first line of numbers or of plain type."""
-    if _is_form(printed[0]) or all(_is_field(line, level) for line in printed[:2]):
+    filled = [line for line in printed[:_MOST_LINES] if len(line) > 1] or printed
+    if _is_form(printed[0]) or all(_is_field(line, level) for line in filled[:2]):
         return 0
     left, right = min(line[0].rect.x0 for line in printed), max(line[-1].rect.x1 for line in printed)
     labels_end = left + LABELS * (right - left)

@@ -31,6 +31,7 @@ _OVERLONG_WORD = re.compile(r"[!-\u052f’]{16}|^[!-\u052f’]{8,}$")
 """In Latin, Greek or Cyrillic letters: a very long word, or a line that is one word."""
 _WORD_BOUNDARY = re.compile(f"(?:[^\\W_{UNSPACED}]|[,.;])[^\\W_{UNSPACED}]")
 _UNSPACED_BY_MUPDF = re.compile("[\u0700-\u1fff\u20d0-\U0010ffff](?=\\S)")
+_PARTED_NUMBER = re.compile(r"\d[.,] \d")
 _BOTH_UNSPACED = re.compile(f"[{UNSPACED}][{UNSPACED}\u2000-\u206f]")
 
 
@@ -48,6 +49,8 @@ def _respace(run: Run, has_spaces: bool) -> None:
         run.set_glyphs([g for g in run.glyphs if not (g.is_inferred and g.x1 - g.x0 < _PADDING * g.style.size)])
     elif _OVERLONG_WORD.search(text) and Trait.HIDDEN not in run.traits:
         _split_tight_words(run)
+    if _PARTED_NUMBER.search(text):
+        _close_numbers(run)
     if _UNSPACED_BY_MUPDF.search(text) and not (has_spaces and CLUSTERED.search(text)):
         _add_spaces(run, [pair for pair in pairwise(run.glyphs) if _lacks_space(*pair)])
     if _SINGLE_LETTERS.search(text):
@@ -74,6 +77,13 @@ def _lacks_space(before: Glyph, after: Glyph) -> bool:
         return False
     pair = before.text[-1:] + after.text[:1]
     return bool(_UNSPACED_BY_MUPDF.match(pair)) and not _BOTH_UNSPACED.match(pair) and not is_sign(after)
+
+
+def _close_numbers(run: Run) -> None:
+    """A decimal point that the file gives as `ActualText` may have no width. MuPDF then takes its place for a space."""
+    pairs = pairwise(run.glyphs)
+    false = {id(gap) for point, gap in pairs if gap.is_inferred and point.x0 == point.x1 and point.text in ".,"}
+    run.set_glyphs([glyph for glyph in run.glyphs if id(glyph) not in false])
 
 
 def _split_tight_words(run: Run) -> None:

@@ -9,6 +9,7 @@ from pagemill.pdf.clusters import join_clusters
 from pagemill.pdf.fonts import font_named
 from pagemill.pdf.glyphs import Glyph, Run, Style
 from pagemill.pdf.layer import extract_layer
+from pagemill.pdf.spacing import respace
 from pagemill.text.line import Trait
 from tests.support import pdfs
 from tests.support.layers import add_operators, layer_of, texts_of, typeset
@@ -156,3 +157,11 @@ def test_line_numbers_are_lines_of_their_own(pattern):
 def test_the_numbers_of_a_short_list_stay_with_their_items():
     items = [f"{number}   {pdfs.PROSE[:69]}" for number in range(1, 5)]
     assert texts_of(lambda page: pdfs.write(page, "\n".join(items))) == items
+
+
+def test_a_decimal_point_with_no_width_does_not_part_its_number():
+    style = Style(font_named(""), 10, is_bold=False, is_painted=True, colour=0)
+    places = zip("62. 6", pairwise([0, 6, 12, 12, 15, 21]), strict=True)
+    run = Run([Glyph(text, x0, 0, x1, 10, 8, style, text == " ") for text, (x0, x1) in places], 0, 0, Trait(0))
+    respace([run])
+    assert run.text == "62.6"

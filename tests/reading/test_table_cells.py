@@ -135,3 +135,27 @@ def test_cells_that_ocr_read_as_one_line_are_parted_at_their_columns():
     lines += [read("Spelt", 0, 22, 4), read("1,204.50 on order", 72, 146, 4)]
     grid = best_grid([word for line in lines for word in line.words()], Rules())
     assert [cell.text for cell in grid.cells[-3:]] == ["Spelt", "1,204.50", "on order"]
+
+
+def test_small_print_under_an_item_is_part_of_its_row(sheet, result):
+    sheet.line("Service", "Hours", "Rate", "Total", font="hebo")
+    sheet.rule()
+    for name, details in [("Milling", ["Two passes.", "Sieved."]), ("Carting", []), ("Storage", ["Dry loft"])]:
+        sheet.line(name, "12", "150", "1,800", font="hebo", pitch=20)
+        for text in details:
+            sheet.y += 11
+            sheet.page.insert_text((LEFT, sheet.y - 4), text, fontsize=8)
+    assert [row[0] for row in texts(result())] == [
+        "Service",
+        "Milling Two passes. Sieved.",
+        "Carting",
+        "Storage Dry loft",
+    ]
+
+
+@pytest.mark.parametrize("value_left", [166, 190])
+def test_colons_in_a_column_of_their_own_end_the_labels(sheet, result, value_left):
+    fields = [["Guest", "John Smith"], ["Room", "Garden"], ["Paid by", "Card"]]
+    for label, value in fields:
+        sheet.line(label, ":", value, at=(LEFT, 160, value_left), pitch=13)
+    assert texts(result()) == [[f"{label} :", value] for label, value in fields]

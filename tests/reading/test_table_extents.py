@@ -158,3 +158,16 @@ def test_a_shaded_header_that_reaches_past_the_text_is_no_picture(sheet, result)
             sheet.page.draw_rect((LEFT - 8, sheet.y - 4, RIGHT + 8, sheet.y + 19), color=None, fill=(0.7, 0.7, 0.9))
         sheet.line(*row, pitch=18)
     assert [block.type for block in result().page.blocks] == ["text", "table"]
+
+
+def test_two_guesses_that_touch_do_not_take_in_the_text_beside_them(sheet):
+    side = [["Members", "1,204"], ["Events", "38"], ["Income", "84,100"]]
+    for row in side:
+        sheet.line("The society met four times in the year and", *row, at=(LEFT, 400, -RIGHT))
+    sheet.y += 30
+    for row in ITEMS:
+        sheet.line(*row, font="hebo" if row is ITEMS[0] else "helv")
+    lines = extract_layer(sheet.page, sheet.page.get_displaylist()).lines
+    guesses = [Region(BlockType.TEXT, Rect(LEFT, 170, 300, 218)), Region(BlockType.TABLE, Rect(400, 170, RIGHT, 296))]
+    tables = find_tables(guesses, lines, Rules())
+    assert [[[cell.text for cell in row] for row in table.rows] for table in tables] == [ITEMS, side]

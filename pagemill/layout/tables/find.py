@@ -83,9 +83,9 @@ class _Search:
         body = [line for line in free if not any(rect.holds(line.rect) for rect in unlikely)]
         likely = [region.rect for region in predicted if region.type is BlockType.TABLE]
         likely += find_records(body, self._rules)
-        for guess in _joined(
-            [*likely, *find_bands(free, self._rules.level, self._em), *find_captioned(body, self._em)]
-        ):
+        possible = [*find_bands(free, self._rules.level, self._em), *find_captioned(body, self._em)]
+        texts = [region.rect for region in predicted if region.type is BlockType.TEXT]
+        for guess in _joined([*likely, *possible], texts):
             if any(rect.share_in(guess) for rect in likely):
                 self._add_likely(guess)
             elif not self._tables_at(guess):
@@ -165,11 +165,15 @@ def _are_level(tables: Sequence[Region]) -> bool:
     return any(one.rect.shared_height(other.rect) > 0 for one, other in combinations(tables, 2))
 
 
-def _joined(rects: list[Rect]) -> list[Rect]:
+def _joined(rects: Sequence[Rect], texts: Sequence[Rect]) -> list[Rect]:
+    """Those that touch become one, unless that would take in one of the `texts` that none of them meets."""
     joined: list[Rect] = []
     for rect in sorted(rects, key=lambda rect: -rect.area):
         touching = [other for other in joined if rect.share_in(other) > _TOUCHING]
-        joined = [*(other for other in joined if other not in touching), Rect.around([rect, *touching])]
+        whole = Rect.around([rect, *touching])
+        if any(whole.holds(text) and not any(map(text.share_in, (rect, *touching))) for text in texts):
+            touching, whole = [], rect
+        joined = [*(other for other in joined if other not in touching), whole]
     return joined
 
 

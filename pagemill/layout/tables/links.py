@@ -15,7 +15,7 @@ from pagemill.text.joining import UNSPACED
 from pagemill.text.line import Trait
 from pagemill.text.patterns import BULLET
 
-_UNFINISHED = re.compile(r"(?:\w\s?[-,/&]|\b(?:and|or|of|the|for|to|with|by)|\s(?:in|on))$")
+_UNFINISHED = re.compile(r"(?:^[$€£¥₹]|\w\s?[-,/&]|\b(?:and|or|of|the|for|to|with|by)|\s(?:in|on))$")
 """Alone, "in" and "on" may be a unit and a state."""
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -24,6 +24,8 @@ _SURE, _LIKELY, _SLIGHT = 0.9, 0.5, 0.2
 
 _PARAGRAPH = 0.7
 """A blank line after a sentence: not quite enough to start a row that has nothing else."""
+_SMALLER = 0.92
+"""Small print is less than this share of the size of the labels."""
 
 # In ems.
 _CLOSEST_LEADING, _WIDEST_LEADING = 1.1, 1.6
@@ -147,6 +149,14 @@ def _is_lone(line: Sequence[Piece]) -> bool:
     return line[0].columns.start == line[-1].columns.start > 0
 
 
+def _small_print(body: Pieces) -> set[int]:
+    """OCR's sizes are too rough to tell. Small capitals and bold type make headings."""
+    sizes = [line[0].phrase.size for line in body if len(line) > 1 and Trait.OCR not in line[0].phrase.words[0].traits]
+    largest = _SMALLER * median(sizes or [0])
+    small = (piece for piece, *others in body if not others and piece.phrase.size < largest)
+    return {piece.line for piece in small if not piece.phrase.is_bold and not piece.phrase.text.isupper()}
+
+
 def _is_heading(phrase: Phrase) -> bool:
     return phrase.text.endswith(":") and not phrase.text[0].islower()
 
@@ -161,6 +171,8 @@ class _Wording:
     """The columns whose first cell begins with a small letter. There, such a letter is no sign of a wrapped line."""
     lone: Collection[int]
     """The lines that have text in one column, and no label."""
+    small_print: Collection[int]
+    """The lines that describe the item above them in smaller type."""
 
     @classmethod
     def of(cls, header: Pieces, body: Pieces) -> Self:
@@ -173,7 +185,9 @@ class _Wording:
         names = {piece.columns.start: piece.phrase.rect.x0 for line in header for piece in line}
         firsts = {piece.columns.start: piece.phrase.text for line in reversed(body) for piece in line}
         lower_case = {column for column, text in firsts.items() if text[0].islower()}
-        return cls(names | lefts, rights, lower_case, {line[0].line for line in body if _is_lone(line)})
+        return cls(
+            names | lefts, rights, lower_case, {line[0].line for line in body if _is_lone(line)}, _small_print(body)
+        )
 
     def weigh(self, above: Piece, below: Piece) -> float:
         first, second = above.phrase, below.phrase
@@ -183,6 +197,8 @@ class _Wording:
             return _SURE
         if first.text.endswith(":") and second.text.endswith(":"):
             return -_SURE
+        if below.line in self.small_print:
+            return _SURE
         if BULLET.match(second.text):
             return 0.0
         is_detail = below.line in self.lone and not first.is_number

@@ -127,7 +127,15 @@ def _phrases(words: list[Line], upright: Sequence[Rule]) -> list[Phrase]:
         if not _is_amount(last, word, signs_follow=signs_follow) and _is_apart(groups[-1], word, upright, space):
             groups.append([])
         groups[-1].append(word)
-    return list(map(Phrase.of, groups))
+    return list(map(Phrase.of, _with_colons(groups)))
+
+
+def _with_colons(groups: list[list[Line]]) -> list[list[Line]]:
+    """A form may set its colons in a column of their own. Each belongs to the label before it."""
+    for label, value in pairwise(groups):
+        if label and value[0].text in (":", "："):
+            label.append(value.pop(0))
+    return list(filter(None, groups))
 
 
 def _signs_follow(words: Sequence[Line]) -> bool:

@@ -88,6 +88,8 @@ def _records(row: Sequence[Line], rules: Rules) -> Iterator[_Record]:
             continue
         if amounts := list(takewhile(_is_amounts, islice(row, index + 1, None))):
             yield _Record(label, amounts)
+        elif row[index + 1].text.startswith(_COLONS):
+            yield _Record(label, row[index + 1 : index + (3 if row[index + 1].text in _COLONS else 2)])
         elif _is_field(label, row[index + 1], rules):
             yield _Record(label, [row[index + 1]])
 
@@ -135,9 +137,9 @@ def _has_values(stack: Sequence[_Record]) -> bool:
 def _has_header(stack: Sequence[_Record], rules: Rules) -> bool:
     """Whether its first row is bold or ruled off."""
     head, *body = stack
-    # One row of them is enough where it has several values with digits, as under an invoice's "Date" and "Number".
+    # Under three names, two rows are enough. So is one with digits, as under an invoice's "Date" and "Number".
     digits = sum(bool(_DIGIT.search(line.text)) for record in body for line in (record.label, *record.values))
-    is_enough = len(body) >= _LEAST_VALUES or (len(head.values) > 1 and digits > 1)
+    is_enough = len(body) >= _LEAST_VALUES or (len(head.values) > 1 and max(digits, len(body)) > 1)
     if not is_enough or 2 * sum(len(record.values) == len(head.values) for record in body) <= len(body):
         return False
     under = between(rules.level, head.rect.y, body[0].rect.y)

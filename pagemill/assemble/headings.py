@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pagemill.assemble.bookmarks import could_be_heading, match_bookmarks
+from pagemill.assemble.margins import OUTER_MARGIN
 from pagemill.assemble.numbering import Scheme, read_number
 from pagemill.assemble.outline import Heading, heading_levels
 from pagemill.assemble.paragraphs import is_contents_line
@@ -95,6 +96,8 @@ def _is_heading(block: Block, body: float | None, looks: set[_Look]) -> bool:
         return True
     # The reader missed it, so it has to be short and stand out. One that ends in a number is a line of the contents.
     if width_in_ems(text) > _LINE or not re.fullmatch(r"[^\W\d].*[^\d.,;:。，；：]", number.title if number else text):
+        return False
+    if block.bbox[1] > 1 - OUTER_MARGIN:  # A footer that names the section.
         return False
     like_others = is_exact(block) and _look(block) in looks
     if number and (number.depth > 1 or number.scheme <= Scheme.CHINESE):

@@ -113,8 +113,12 @@ def stands_apart(candidate: Candidate, page: Page, marks: Sequence[Candidate]) -
     if not is_telling and (_STATEMENT.search(block.text) or (size >= 1 and (block.bold or not candidate.hinted))):
         return False
     reach = 1.3 * OUTER_MARGIN if candidate.hinted and (is_telling or size < 1) else OUTER_MARGIN
-    is_small = block.bbox[3] - block.bbox[1] < 0.04 and type_size(block, page) < _LARGEST * max(page.width, page.height)
+    is_small = block.bbox[3] - block.bbox[1] < 0.04 and not is_title_size(block, page)
     return candidate.inset < reach and is_small and _gap(candidate, page, _body(page, [*marks, candidate])) > 1.2
+
+
+def is_title_size(block: Block, page: Page) -> bool:
+    return type_size(block, page) >= _LARGEST * max(page.width, page.height)
 
 
 def without_attached(marks: Sequence[Candidate], page: Page) -> list[Candidate]:

@@ -16,11 +16,13 @@ from pagemill.assemble.margins import (
     candidates,
     has_note_mark,
     is_outermost,
+    is_title_size,
     stands_apart,
     without_attached,
 )
 from pagemill.assemble.sizes import is_exact, size_ratio
 from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType, Page
+from pagemill.text.patterns import PAGE_NUMBER
 
 _NEIGHBOURS = 4
 """On each side. Left and right pages differ, and a chapter's first page has no header."""
@@ -185,6 +187,7 @@ def _true_type(block: Block, page: Page, body: float | None) -> BlockType:
     if block.bbox[1] < 0.5:
         headings = (other for other in page.blocks if other.type is BlockType.HEADING)
         is_largest = all(size_ratio(block, heading.font_size) >= 1 for heading in headings)
-        return BlockType.HEADING if is_largest and size_ratio(block, body) > 1.2 else BlockType.TEXT
+        is_title = is_largest and size_ratio(block, body) > 1.2 and is_title_size(block, page)
+        return BlockType.HEADING if is_title and not PAGE_NUMBER.fullmatch(block.text) else BlockType.TEXT
     set_as_body = is_exact(block) and size_ratio(block, body) >= 1 and not has_note_mark(block)
     return BlockType.TEXT if set_as_body else BlockType.FOOTNOTE

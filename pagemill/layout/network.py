@@ -21,7 +21,7 @@ from pymupdf import features, mupdf
 from pagemill.blocks import BlockType
 from pagemill.layout.canvas import Canvas
 from pagemill.layout.inference import Features, Floats, Indices, Network
-from pagemill.layout.region import Region
+from pagemill.layout.region import Region, Vote
 from pagemill.onnx_graph import Graph
 from pagemill.rect import Rect
 
@@ -70,9 +70,11 @@ def ask_network(canvas: Canvas) -> list[Region]:
     regions = []
     for group in range(groups.max() + 1):
         members = np.flatnonzero(groups == group)
-        votes = kinds[members].mean(axis=0)
-        score = float(votes.max() * extents[members].min())
-        regions.append(Region(_KINDS[votes.argmax()], Rect.around(rects[each] for each in members), score=score))
+        chances = kinds[members].mean(axis=0)
+        score = float(chances.max() * extents[members].min())
+        votes = [Vote(rects[each], float(kinds[each, _KINDS.index(BlockType.HEADING)])) for each in members]
+        rect = Rect.around(vote.rect for vote in votes)
+        regions.append(Region(_KINDS[chances.argmax()], rect, score=score, votes=votes))
     return regions
 
 

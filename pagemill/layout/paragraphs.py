@@ -22,8 +22,6 @@ _MARKER = re.compile(rf"{LIST_MARKER.pattern}|{CLAUSE_NUMBER.pattern}|[o\ufffd]\
 _GUESSED = Trait.OCR | Trait.HIDDEN
 _TAB = 3
 """In ems: a gap in a row that is wider than any between words."""
-_LONGEST_TITLE = 50
-"""In ems."""
 
 
 class _Row(NamedTuple):
@@ -59,6 +57,16 @@ class _Row(NamedTuple):
         word = min(below.lines[0].words(), key=lambda word: word.rect.x0, default=below.lines[0])
         return self.rect.x1 + word.rect.width + self.size < right
 
+    def differs_in_face(self, other: "_Row") -> bool:
+        """In weight, font or colour. A formula or a name from a program may fill most of a row of prose."""
+        if self.bold != other.bold:
+            return True
+        lines = self.lines + other.lines
+        if any(line.traits & (_GUESSED | Trait.MATHEMATICS | Trait.MONOSPACED) for line in lines):
+            return False
+        ours, theirs = ({(line.font, line.colour) for line in row.lines} for row in (self, other))
+        return ours.isdisjoint(theirs)
+
     def differs_in_size(self, other: "_Row", ratio: float = 1.12) -> bool:
         traits = self.lines[0].traits | other.lines[0].traits
         if traits & Trait.MATHEMATICS or self.rect.shared_height(other.rect) > 0.3 * min(self.size, other.size):
@@ -76,16 +84,13 @@ def split_paragraphs(region: Region, ink: Ink) -> Iterator[Region]:
             yield from split_paragraphs(region.part(lines), ink)
         return
     if region.type is BlockType.HEADING:
-        yield from _split_heading(region, printed)
+        yield from (region.part([line for row in run for line in row.lines]) for run in _heading_runs(printed))
         return
     is_list = region.type is BlockType.LIST_ITEM or _marked(printed) > max(1, len(printed) / 2)
     runs = _runs(printed) if is_plain else [printed]
-    parts = [part for run in runs for part in _items(run, is_list, ink)]
-    for (kind, run), following in zip(parts, [*parts[1:], None], strict=True):
-        part = region.part([line for row in run for line in row.lines], kind)
-        if kind is BlockType.TEXT and following and _is_title_of(run, following[1][0]):
-            part.overrule(BlockType.HEADING)
-        yield part
+    for run in runs:
+        for kind, item in _items(run, is_list, ink):
+            yield region.part([line for row in item for line in row.lines], kind)
 
 
 def text_columns(lines: Sequence[Line]) -> list[list[Line]]:
@@ -121,7 +126,7 @@ def _runs(printed: list[_Row]) -> list[list[_Row]]:
         is_spaced = gap > min(usual_gap + 0.6 * em, 2 * em)
         is_flush = all(row.rect.x0 < left + 0.3 * em for row in runs[-1][-2:])
         is_indented = is_flush and 0.8 * em < below.rect.x0 - left < 5 * em and (is_ended or len(runs[-1]) > 1)
-        changes_type = (above.bold != below.bold and is_ended) or above.differs_in_size(below)
+        changes_type = (is_ended and above.differs_in_face(below)) or above.differs_in_size(below)
         is_new = is_spaced or changes_type or above.has_tab or (is_indented and above.ends_sentence)
         # A phrase inside a sentence may be set a little larger or smaller, and fill most of a row.
         runs_on = below.text[:1].islower() or not (is_ended or is_spaced or above.ends_sentence or above.has_tab)
@@ -131,27 +136,15 @@ def _runs(printed: list[_Row]) -> list[list[_Row]]:
     return runs
 
 
-def _split_heading(region: Region, printed: list[_Row]) -> Iterator[Region]:
-    """Smaller, plain rows under a heading are its subtitle, or the start of its text."""
-    for index, (above, below) in enumerate(pairwise(printed), 1):
-        is_lesser = below.size < above.size and above.differs_in_size(below) and len(above.text) > 3
-        if not below.bold and (is_lesser or (above.bold and not below.text[:1].islower())):
-            yield region.part([line for row in printed[:index] for line in row.lines])
-            rest = region.part([line for row in printed[index:] for line in row.lines])
-            rest.overrule(BlockType.TEXT)
-            yield rest
-            return
-    yield region
-
-
-def _is_title_of(run: Sequence[_Row], below: _Row) -> bool:
-    text, last = " ".join(row.text for row in run), run[-1]
-    stands_out = (last.bold and not below.bold and last.size >= below.size) or (
-        last.size > below.size and last.differs_in_size(below)
-    )
-    is_phrase = width_in_ems(text) < _LONGEST_TITLE and text[-1] not in ".,;。" and not last.has_tab
-    is_in_contents = below.has_tab and below.text[-1].isdigit()
-    return stands_out and is_phrase and not is_in_contents and sum(map(str.isalpha, text)) > 0.6 * len(text)
+def _heading_runs(printed: list[_Row]) -> list[list[_Row]]:
+    """What is set otherwise, over or under a heading, is a label, a subtitle or the start of its text."""
+    runs = [[printed[0]]]
+    for above, below in pairwise(printed):
+        is_restyled = above.differs_in_face(below) and not below.text[:1].islower()
+        if (is_restyled or (above.differs_in_size(below) and not below.bold)) and len(above.text) > 3:
+            runs.append([])
+        runs[-1].append(below)
+    return runs
 
 
 def _marked(printed: Sequence[_Row]) -> int:

@@ -96,6 +96,7 @@ def _predict_part(lines: list[Line], page_height: float) -> Iterator[Region]:
     is_one_column = len(rows(lines)) == len(lines)
     for region in ask_network(typeset_canvas(moved, sheet.width, sheet.height)):
         region.rect = region.rect.moved(sheet.x0, sheet.y0)
+        region.votes = [vote._replace(rect=vote.rect.moved(sheet.x0, sheet.y0)) for vote in region.votes]
         is_inside = _EDGE_SHARE < region.rect.y / page_height < 1 - _EDGE_SHARE
         if is_inside and region.type in (BlockType.HEADER, BlockType.FOOTER, BlockType.FOOTNOTE):
             region.type = BlockType.TEXT

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 from pagemill.blocks import BlockType
 from pagemill.layout.code import is_code
+from pagemill.layout.headings import mark_headings
 from pagemill.layout.ink import Ink
 from pagemill.layout.paragraphs import split_paragraphs
 from pagemill.layout.region import Region
-from pagemill.text.line import Trait, length, mostly, usual_size
+from pagemill.text.line import Trait, length, mostly
 from pagemill.text.patterns import (
-    ADDRESS,
-    AMOUNT,
     CAPTION_LABEL,
     CAPTION_START,
     LIST_MARKER,
-    NOTE_LABEL,
     PAGE_NUMBER,
     RAISED_NUMBER,
 )
@@ -37,8 +35,6 @@ class _Page(NamedTuple):
     first_bottom: float
     """A region that begins above this has nothing above it. Likewise `last_top`."""
     last_top: float
-    body_size: float
-    largest_size: float
     foot: Sequence[Region]
 
 
@@ -47,14 +43,11 @@ def refine_prose(regions: Sequence[Region], ink: Ink, height: float) -> list[Reg
     lines = [line for region in regions for line in region.lines]
     is_typewritten = mostly(Trait.MONOSPACED, lines, 0.9)
     downwards = sorted(regions, key=lambda region: region.rect.y0)
-    sizes = [region.size for region in regions if region.is_prose and length(region.lines) > 3]
     page = _Page(
         height=height,
         is_alone=len(regions) == 1,
         first_bottom=min(region.rect.y1 for region in regions),
         last_top=downwards[-1].rect.y0,
-        body_size=usual_size(lines),
-        largest_size=max(sizes, default=0),
         foot=downwards[-_FOOT:],
     )
     refined: list[Region] = []
@@ -64,6 +57,7 @@ def refine_prose(regions: Sequence[Region], ink: Ink, height: float) -> list[Reg
         elif region.is_prose:
             _correct_type(region, page)
         refined += split_paragraphs(region, ink) if region.type in (*_BODY, BlockType.HEADING) else [region]
+    mark_headings(refined, ink.sheet)
     return refined
 
 
@@ -79,11 +73,7 @@ def _correct_type(region: Region, page: _Page) -> None:
         region.type = BlockType.CAPTION
     elif kind is BlockType.FOOTNOTE and not _is_at_foot(region, page):
         region.overrule(BlockType.LIST_ITEM if LIST_MARKER.match(text) else BlockType.TEXT)
-    elif kind in (BlockType.TEXT, BlockType.HEADER) and _is_title(region, text, page):
-        region.overrule(BlockType.HEADING)
-    elif (kind in _MARGINAL and (page.is_alone or not is_in_margin)) or (
-        kind is BlockType.HEADING and (not _could_be_heading(text) or _is_rest_of_sentence(region, text, page))
-    ):
+    elif kind in _MARGINAL and (page.is_alone or not is_in_margin):
         region.overrule(BlockType.TEXT)
     elif kind in _BODY and region in page.foot and _is_footnote(region, text, page):
         region.type = BlockType.FOOTNOTE
@@ -93,24 +83,6 @@ def _is_caption(kind: BlockType, text: str) -> bool:
     if kind in (*_MARGINAL, BlockType.HEADING):
         return bool(CAPTION_LABEL.match(text) or CAPTION_START.match(text))
     return kind is BlockType.TEXT and len(text) < 150 and bool(CAPTION_LABEL.match(text))
-
-
-def _could_be_heading(text: str) -> bool:
-    is_cut_short = text.endswith(("。", "；", "，", ","))
-    if len(text) > 250 or is_cut_short:
-        return False
-    return not (AMOUNT.fullmatch(text) or ADDRESS.fullmatch(text) or NOTE_LABEL.match(text[:-1]))
-
-
-def _is_rest_of_sentence(region: Region, text: str, page: _Page) -> bool:
-    return text[:1].islower() and region.size < page.body_size + _SAME_SIZE and not mostly(Trait.BOLD, region.lines)
-
-
-def _is_title(region: Region, text: str, page: _Page) -> bool:
-    """A phrase in large type. One that stands where a header does must be in the page's largest."""
-    is_phrase = 3 < len(text) < 150 and text[-1] not in ".;" and _could_be_heading(text)
-    is_largest = region.size > 0.9 * page.largest_size
-    return is_phrase and region.size > 1.5 * page.body_size and (is_largest or region.type is BlockType.TEXT)
 
 
 def _column(region: Region, page: _Page) -> list[Region]:

@@ -1,6 +1,7 @@
 """A part of a page on its way to becoming a block."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pagemill.blocks import BlockType
 from pagemill.layout.tables.cells import PlacedCell
@@ -11,6 +12,14 @@ from pagemill.text.line import Line, row_text, rows, usual_size
 
 DOUBTFUL = 0.5
 """The score of a region whose type, extent or place could as well be another."""
+
+
+class Vote(NamedTuple):
+    """What the layout network makes of one line."""
+
+    rect: Rect
+    heading: float
+    """The probability of a heading."""
 
 
 @dataclass(eq=False)
@@ -30,6 +39,10 @@ class Region:
     """The cells of `rows`, in the same order, with their places and words."""
     rules: Rules = field(default_factory=Rules)
     """Those in and around a table."""
+    votes: list[Vote] = field(default_factory=list)
+    """For the lines of the network's region that this is, or is a part of."""
+    heading_chance: float = 0.0
+    """The probability that it is a heading, on all the evidence."""
 
     frame: Rect | None = None
     """The box that is drawn around it, as around a card or a sidebar."""
@@ -55,7 +68,7 @@ class Region:
     def part(self, lines: list[Line], kind: BlockType | None = None) -> "Region":
         """Some of its lines, as a region of their own."""
         rect = Rect.around(line.rect for line in lines)
-        return Region(kind or self.type, rect, lines, score=self.score, frame=self.frame)
+        return Region(kind or self.type, rect, lines, score=self.score, votes=self.votes, frame=self.frame)
 
     def absorb(self, other: "Region") -> None:
         if other.lines:

@@ -61,7 +61,9 @@ def line_of(run: Run, garbled: set[str]) -> Line | None:
     turn = (run.turn + 90) % 360 if Trait.VERTICAL in traits else run.turn
     x0, y0, x1, y1 = rect.turned(-run.turn % 360, 0, 0)
     place = Rect(round(x0, 1), round(y0, 1), round(max(x1, x0 + _LEAST_SIDE), 1), round(max(y1, y0 + _LEAST_SIDE), 1))
-    return Line(place, text, round(main.style.size, 2), traits, turn, edges=_edges(run.glyphs, rect))
+    usual, _ = max(spans, key=lambda span: len(span[1]))
+    size, edges = round(main.style.size, 2), _edges(run.glyphs, rect)
+    return Line(place, text, size, traits, turn, edges=edges, font=usual.font.name, colour=usual.colour)
 
 
 def _written(run: Run) -> str:

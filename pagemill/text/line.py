@@ -56,6 +56,9 @@ class Line(NamedTuple):
     """OCR's own score, for a line that it read."""
     edges: tuple[int, ...] = ()
     """The left and right of each word when the line stands upright, in `EDGE_STEPS` of its width. Empty if unknown."""
+    font: str = ""
+    colour: int = 0
+    """As 0xRRGGBB. This and the font are those of most of the line, and are known only from a file."""
 
     @property
     def is_level(self) -> bool:
@@ -73,6 +76,26 @@ class Line(NamedTuple):
             Line(Rect(left + start * step, top, left + end * step, bottom).turned(-turn % 360, 0, 0), text, *rest)
             for text, start, end in zip(texts, edges[::2], edges[1::2], strict=True)
         ]
+
+
+class Look(NamedTuple):
+    """How text is set."""
+
+    size: float
+    """To half a point."""
+    is_bold: bool
+    font: str
+    colour: int
+
+
+def usual_look(lines: Iterable[Line]) -> Look:
+    """That of the most characters."""
+    looks: Counter[Look] = Counter()
+    for line in lines:
+        looks[Look(max(round(2 * line.size), 1) / 2, Trait.BOLD in line.traits, line.font, line.colour)] += len(
+            line.text
+        )
+    return max(looks, key=looks.__getitem__)
 
 
 def length(lines: Iterable[Line]) -> int:

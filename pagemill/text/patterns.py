@@ -6,7 +6,7 @@ Layout and assembly both ask, and must agree. Use `match` on a block's text, unl
 import re
 
 _TABLE = r"table(?:au)?|tabelle|tabla|tabella|tab\.|таблица"
-_FIGURE = r"fig(?:ure|ura|\.)?|abb(?:ildung|\.)|chart|diagram|graph|рис\.|рисунок"
+_FIGURE = r"fig(?:ure|ura|\.)?|abb(?:ildung|\.)|chart|diagram|graph|image|map|photo|picture|plate|рис\.|рисунок"
 _EITHER = r"exhibit|listing"
 
 

@@ -13,6 +13,7 @@ from pagemill.layout.tables.cells import as_rows
 from pagemill.layout.tables.extent import table_extents
 from pagemill.layout.tables.fields import find_forms, form_cells
 from pagemill.layout.tables.grid import best_grid
+from pagemill.layout.tables.gutters import within_columns
 from pagemill.layout.tables.lattices import find_lattices
 from pagemill.layout.tables.plausible import has_short_labels, is_aligned_table, is_ruled_table, may_be_table
 from pagemill.layout.tables.records import find_records
@@ -82,8 +83,9 @@ class _Search:
         free = self._outside(self.tables)
         body = [line for line in free if not any(rect.holds(line.rect) for rect in unlikely)]
         likely = [region.rect for region in predicted if region.type is BlockType.TABLE]
-        likely += find_records(body, self._rules)
-        possible = [*find_bands(free, self._rules.level, self._em), *find_captioned(body, self._em)]
+        likely += within_columns(find_records(body, self._rules), predicted)
+        captioned = within_columns(find_captioned(body, self._em), predicted)
+        possible = [*find_bands(free, self._rules.level, self._em), *captioned]
         texts = [region.rect for region in predicted if region.type is BlockType.TEXT]
         for guess in _joined([*likely, *possible], texts):
             if any(rect.share_in(guess) for rect in likely):

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz
 
-from pagemill.assemble.numbering import read_number
 from pagemill.blocks import Block, BlockType, Page
 from pagemill.source_info import Bookmark
 from pagemill.text.joining import letters
+from pagemill.text.numbering import read_number
 
 _COULD_BE_HEADING = (BlockType.HEADING, BlockType.TEXT, BlockType.LIST_ITEM)
 _LEAST_LIKENESS = 90

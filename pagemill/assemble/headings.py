@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from pagemill.assemble.bookmarks import could_be_heading, match_bookmarks
 from pagemill.assemble.margins import OUTER_MARGIN
-from pagemill.assemble.numbering import Scheme, read_number
 from pagemill.assemble.outline import Heading, heading_levels
 from pagemill.assemble.paragraphs import is_contents_line
 from pagemill.assemble.sizes import is_exact, size_ratio, type_size
 from pagemill.blocks import Block, BlockType, Page
 from pagemill.source_info import Bookmark
 from pagemill.text.joining import join_lines, width_in_ems
+from pagemill.text.numbering import Scheme, read_number
 from pagemill.text.patterns import AMOUNT
 
 _LINE, _LONGEST = 50, 125

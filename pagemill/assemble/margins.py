@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pagemill.assemble.flow import RUNNING, is_empty
-from pagemill.assemble.numbering import roman
 from pagemill.assemble.sizes import relative_size, type_size
 from pagemill.blocks import WHOLE_PAGE, Block, BlockType, Page
 from pagemill.text.joining import letters
+from pagemill.text.numbering import roman
 from pagemill.text.patterns import CAPTION_LABEL, NOTE_LABEL, NOTE_MARK, PAGE_NUMBER
 
 _MARGIN, OUTER_MARGIN, _SIDE_MARGIN = 0.22, 0.085, 0.1

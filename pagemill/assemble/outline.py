@@ -13,7 +13,7 @@ from itertools import pairwise
 from statistics import mode
 from typing import NamedTuple, TypeVar
 
-from pagemill.assemble.numbering import Number, Scheme, read_numbers
+from pagemill.text.numbering import Number, Scheme, read_numbers
 
 _SHORT_DOCUMENT = 4
 """Up to this many pages, a document with no numbering is one section, under its title."""

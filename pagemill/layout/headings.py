@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from pagemill.assemble.numbering import Scheme, read_number
 from pagemill.blocks import BlockType
 from pagemill.layout.nearby import Nearby
 from pagemill.layout.region import Region
 from pagemill.rect import Rect
 from pagemill.text.line import CONTENTS_LINE, Look, Trait, length, usual_look
+from pagemill.text.numbering import Scheme, read_number
 from pagemill.text.patterns import ADDRESS, AMOUNT, BULLET, CAPTION_LABEL, CAPTION_START, NOTE_LABEL
 
 

@@ -140,3 +140,8 @@ def test_a_models_heading_that_repeats_stays_if_it_is_large_or_well_inside_the_p
     read = {"size": None, "source": "model"}
     blocks = [heading("Results", top=inset, height=height, **read), block(BODY, height=0.03, **read)]
     assert kept(*[blocks] * 4) == ["# Results"] * 4
+
+
+def test_a_lone_pages_running_lines_do_not_become_headings():
+    header, footer = top("Survey manager", "header", size=13), bottom("3.1. Grinding the wheat", "footer", bold=True)
+    assert kept([header, body(), footer]) == ["Survey manager", "3.1. Grinding the wheat"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,11 @@ _NOTE_NUMBER_SIZE = 0.75
 """Of the size of the line's type. A footnote's own number is this small even where it is not raised."""
 _TOUCHING = (-0.25, 0.25)
 """In ems: the gap between a script and what it belongs to. Letters that overlap more are a logo."""
+_SCRIPT_SIZE = 0.6
+"""Of the size of the line's type: how large a font's own raised digits look."""
+_INK_HEIGHT, _LOW_TOP, _RAISED_DASH = (0.2, 0.5), 0.35, 0.4
+"""In ems: the height of such a digit, the top of a lowered one, and the foot of a raised minus sign."""
+_DIGIT, _DIGITS = re.compile("[0-9]"), frozenset("0123456789")
 _NUMBER = re.compile(r"[-+−(\[]?\d[\d,–-]*[)\]]?,?")
 _NOTE_LETTER = re.compile(r"[(\[]?[^\W\d_][)\]]?,?")
 _MEANINGFUL = re.compile(r"[^\W_]|[-+−–]")
@@ -41,6 +47,8 @@ class _Script(NamedTuple):
 
 def write_scripts(run: Run, main: Glyph) -> bool:
     """Whether one of them is an index that only LaTeX writes well. `main` stands on the baseline."""
+    if _DIGIT.search(run.text):
+        _place_by_ink(run)
     if run.glyphs[0].style is main.style and {glyph.baseline for glyph in run.glyphs} == {main.baseline}:
         return False
     scripts = list(_scripts(run, main))
@@ -50,6 +58,24 @@ def write_scripts(run: Run, main: Glyph) -> bool:
     _raise_note_number(run, main)
     run.set_glyphs([glyph for glyph in run.glyphs if glyph.text])
     return is_lossy
+
+
+def _place_by_ink(run: Run) -> None:
+    """A font may have raised and lowered digits of its own, which the file gives as plain ones on the baseline."""
+    small = [glyph for glyph in run.glyphs if glyph.text in _DIGITS and _is_script_shaped(glyph)]
+    signs = (glyph for glyph in run.glyphs if glyph.text in "()[],-−" and _is_raised_sign(glyph)) if small else ()
+    for glyph in (*small, *signs):
+        glyph.baseline = glyph.y1
+        glyph.style = replace(glyph.style, size=_SCRIPT_SIZE * glyph.style.size)
+
+
+def _is_script_shaped(digit: Glyph) -> bool:
+    top, bottom = ((digit.baseline - y) / digit.style.size for y in (digit.y0, digit.y1))
+    return _INK_HEIGHT[0] < top - bottom < _INK_HEIGHT[1] and (bottom > _RISE or (bottom < -_DROP and top < _LOW_TOP))
+
+
+def _is_raised_sign(sign: Glyph) -> bool:
+    return (sign.baseline - sign.y1) / sign.style.size > (_RAISED_DASH if sign.text in "-−" else _RISE)
 
 
 def _scripts(run: Run, main: Glyph) -> Iterator[_Script]:

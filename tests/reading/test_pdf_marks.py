@@ -1,5 +1,6 @@
 """Raised, lowered and struck-out characters in a PDF."""
 
+import pymupdf
 import pytest
 
 from pagemill.text.line import UNSOUND
@@ -117,3 +118,16 @@ def test_a_strike_may_begin_at_the_tab_before_its_text():
         page.draw_line((72, MIDDLE), (old.x1, MIDDLE), width=0.6)
 
     assert texts_of(draw) == [struck("No dogs")]
+
+
+def test_a_fonts_own_raised_digit_is_a_script_though_the_file_calls_it_plain():
+    def draw(page):
+        typeset(page, "It costs $45² today")
+        document, [(font, *_)] = page.parent, page.get_fonts()
+        mapping = document.get_new_xref()
+        document.update_object(mapping, "<<>>")
+        document.update_stream(mapping, b"1 beginbfchar <B2> <0032> endbfchar")
+        document.xref_set_key(font, "ToUnicode", f"{mapping} 0 R")
+        assert "$452" in pymupdf.open("pdf", document.tobytes())[0].get_text()
+
+    assert texts_of(draw) == ["It costs $45² today"]

@@ -115,12 +115,15 @@ def _by_size(squares: Iterable[tuple[Rect, _Frame | None]]) -> list[list[_Frame 
 def _checkboxes_among(frames: list[_Frame], shapes: Sequence[Shape], index: RunIndex) -> list[_Frame]:
     insides = {frame.inside for frame in frames}
     squares = [frame for frame in frames if not frame.is_round]
+    ticks = [shape.rect for shape in shapes if shape.is_tick]
+    marked = (frame for frame in squares if frame.inside is _Inside.MARKED)
+    ticked = [frame for frame in marked if _typed_in(frame.rect, index) or any(map(frame.rect.holds, ticks))]
     if _Inside.SOLID in insides:
-        # A legend has each look once. Among several empty boxes, a solid one is ticked.
-        return frames if sum(frame.inside is _Inside.EMPTY for frame in squares) > 1 else []
+        # A legend has each look once, and no ticks. Among several empty boxes, a solid one is ticked.
+        empty = sum(frame.inside is _Inside.EMPTY for frame in squares)
+        return frames if empty > 1 or (empty and ticked) else []
     if insides == {_Inside.MARKED}:
-        ticks = [shape.rect for shape in shapes if shape.is_tick]
-        return [frame for frame in squares if _typed_in(frame.rect, index) or any(map(frame.rect.holds, ticks))]
+        return ticked
     labelled = sum(_has_label(frame.rect, index, _BESIDE) for frame in frames)
     return frames if len(insides) > 1 or labelled > 1 else squares if labelled or len(squares) > 1 else []
 

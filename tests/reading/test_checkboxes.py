@@ -193,6 +193,15 @@ def test_a_solid_box_among_several_empty_ones_is_ticked():
     assert texts_of(draw) == ["☑ Hall", "☐ Garden", "☐ Loft"]
 
 
+def test_a_solid_box_beside_a_ticked_one_is_no_legend():
+    def draw(page):
+        choices(both(square, tick), square)(page)
+        filled(BLACK)(page, pymupdf.Rect(72, 131, 82, 141))
+        typeset(page, "Loft", left=87, baseline=140)
+
+    assert texts_of(draw) == ["☑ Hall", "☐ Garden", "☑ Loft"]
+
+
 @pytest.mark.parametrize(
     ("font", "code", "sign"),
     [("OpenSymbol", "\uf0fe", "☑"), ("OpenSymbol", "\uf0b3", "≥"), ("ZapfDingbats", "\x14", "✔")],

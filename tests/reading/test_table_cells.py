@@ -1,5 +1,6 @@
 """Which words share a cell, and which cells a heading or a label spans."""
 
+import pymupdf
 import pytest
 
 from pagemill.layout.tables.grid import best_grid
@@ -159,3 +160,11 @@ def test_colons_in_a_column_of_their_own_end_the_labels(sheet, result, value_lef
     for label, value in fields:
         sheet.line(label, ":", value, at=(LEFT, 160, value_left), pitch=13)
     assert texts(result()) == [[f"{label} :", value] for label, value in fields]
+
+
+def test_a_leader_that_touches_the_words_at_both_ends_parts_them(sheet, result):
+    rows = [["Cleaning", "20", "120.00"], ["Keys", "10", "1,045.50"], ["Alarm", "15", "80.00"]]
+    for label, count, amount in rows:
+        dots = round((200 - pymupdf.get_text_length(label, "helv", 10)) / pymupdf.get_text_length(".", "helv", 10))
+        sheet.line(label + "." * dots + count, amount, at=(LEFT, -RIGHT))
+    assert texts(result()) == rows

@@ -1,7 +1,7 @@
 """From a table's words to its phrases: words so close together that they most likely share a cell."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -20,7 +20,7 @@ _NUMBER = re.compile(
     r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*]|n[./]?a\.?",
     re.IGNORECASE,
 )
-_LEADER = re.compile(r"[.·…]{4,}$|^[.·…]+$")
+_LEADER = re.compile(r"[.·…]{4,}|^[.·…]+$")
 _TYPED_RULE, _DASHES = re.compile(r"[-=─━]{6,}"), re.compile(r"[-=─━]{2,}")
 _BLANK = re.compile(r"_{6,}")
 """A rule if its line has nothing else, and otherwise a cell to fill in."""
@@ -31,6 +31,8 @@ _THOUSANDS = re.compile(r"[^\d.,]*\d{1,3} \d{3}(?:[.,]\d+)?\D*")
 
 OVERLAPPING = 0.8
 """In ems. Lines of print with a smaller pitch are one row, whose cells are centred on each other."""
+_LETTER = 0.5
+"""In ems: the usual width of one."""
 
 # The widest gap inside a phrase, in ems.
 _SPACE, _SCANNED_SPACE, _MONOSPACED_SPACE = 0.52, 0.65, 0.9
@@ -98,8 +100,8 @@ def cell_words(words: Iterable[Line]) -> list[Line]:
     """Without dot leaders and typed rules, which belong to no cell. Short dashes beside such a rule are part of it."""
     words = list(words)
     ruled = {word.rect.y for word in words if _TYPED_RULE.fullmatch(word.text)}
-    trimmed = (_without_leader(word) for word in words if not (word.rect.y in ruled and _DASHES.fullmatch(word.text)))
-    return [word for word in trimmed if word.text]
+    kept = (word for word in words if not (word.rect.y in ruled and _DASHES.fullmatch(word.text)))
+    return [part for word in kept for part in _without_leader(word)]
 
 
 def phrase_rows(words: Sequence[Line], upright: Sequence[Rule]) -> list[list[Phrase]]:
@@ -113,12 +115,18 @@ def phrase_rows(words: Sequence[Line], upright: Sequence[Rule]) -> list[list[Phr
     return [sorted(line, key=lambda phrase: phrase.rect.x0) for line in printed]
 
 
-def _without_leader(word: Line) -> Line:
-    text = _LEADER.sub("", word.text)
-    if text == word.text:
-        return word
-    right = min(word.rect.x1, word.rect.x0 + 0.5 * word.size * len(text))
-    return word._replace(text=text, rect=word.rect._replace(x1=right))
+def _without_leader(word: Line) -> Iterator[Line]:
+    """What stands before and after one."""
+    before, *after = _LEADER.split(word.text, maxsplit=1)
+    if not after:
+        yield word
+        return
+    x0, y0, x1, y1 = word.rect
+    step = min(_LETTER * word.size, word.rect.width / max(len(before) + len(after[0]), 1))
+    if before:
+        yield word._replace(text=before, rect=Rect(x0, y0, x0 + step * len(before), y1))
+    if after[0]:
+        yield word._replace(text=after[0], rect=Rect(x1 - step * len(after[0]), y0, x1, y1))
 
 
 def _phrases(words: list[Line], upright: Sequence[Rule]) -> list[Phrase]:

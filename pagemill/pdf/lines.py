@@ -9,7 +9,7 @@ from operator import attrgetter
 from pagemill.pdf.bidi import logical_order
 from pagemill.pdf.garble import UNMAPPED
 from pagemill.pdf.glyphs import Glyph, Run, Style, line_box
-from pagemill.pdf.scripts import write_scripts
+from pagemill.pdf.scripts import place_by_ink, write_scripts
 from pagemill.pdf.spelling import attach_accents, normalised
 from pagemill.rect import Rect
 from pagemill.text.line import EDGE_STEPS, RIGHT_TO_LEFT, Line, Trait
@@ -36,6 +36,7 @@ _Span = tuple[Style, list[Glyph]]
 
 def line_of(run: Run, garbled: set[str]) -> Line | None:
     """`garbled` names the fonts whose Unicode is wrong."""
+    place_by_ink(run)
     spans = [(style, list(glyphs)) for style, glyphs in groupby(run.letters, attrgetter("style"))]
     if not spans:
         return None

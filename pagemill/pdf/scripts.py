@@ -13,7 +13,7 @@ Position = Literal["sup", "sub"]
 
 _SMALLER = 0.9
 """Of the size of the line's type."""
-_RISE, _DROP, _FURTHEST = 0.15, 0.07, 0.8
+_RISE, _DROP, _FURTHEST = 0.1, 0.07, 0.8
 """In ems from the baseline: where a superscript and a subscript begin, and where both end."""
 _FULL_SIZE_RISE = 0.25
 """In ems, for a number that is raised and not made smaller."""
@@ -47,8 +47,6 @@ class _Script(NamedTuple):
 
 def write_scripts(run: Run, main: Glyph) -> bool:
     """Whether one of them is an index that only LaTeX writes well. `main` stands on the baseline."""
-    if _DIGIT.search(run.text):
-        _place_by_ink(run)
     if run.glyphs[0].style is main.style and {glyph.baseline for glyph in run.glyphs} == {main.baseline}:
         return False
     scripts = list(_scripts(run, main))
@@ -60,8 +58,10 @@ def write_scripts(run: Run, main: Glyph) -> bool:
     return is_lossy
 
 
-def _place_by_ink(run: Run) -> None:
+def place_by_ink(run: Run) -> None:
     """A font may have raised and lowered digits of its own, which the file gives as plain ones on the baseline."""
+    if not run.is_straight or not _DIGIT.search(run.text):
+        return
     small = [glyph for glyph in run.glyphs if glyph.text in _DIGITS and _is_script_shaped(glyph)]
     signs = (glyph for glyph in run.glyphs if glyph.text in "()[],-−" and _is_raised_sign(glyph)) if small else ()
     for glyph in (*small, *signs):
@@ -79,7 +79,7 @@ def _is_raised_sign(sign: Glyph) -> bool:
 
 
 def _scripts(run: Run, main: Glyph) -> Iterator[_Script]:
-    positions = [_position(glyph, main) for glyph in run.glyphs]
+    positions = list(_positions(run, main))
     for place, glyph in enumerate(run.glyphs[1:-1], 1):
         if glyph.is_inferred and positions[place - 1] == positions[place + 1]:
             positions[place] = positions[place - 1]
@@ -89,6 +89,15 @@ def _scripts(run: Run, main: Glyph) -> Iterator[_Script]:
         if position and _MEANINGFUL.search(text := "".join(glyph.text.strip() for glyph in glyphs)):
             yield _Script(position, glyphs, text, base)
         base = glyphs[-1] if glyphs[-1].text.strip() else None
+
+
+def _positions(run: Run, main: Glyph) -> Iterator[Position | None]:
+    """What follows a large digit, as the cents of a price do, is compared with that digit."""
+    level = main
+    for glyph in run.glyphs:
+        yield (position := _position(glyph, level))
+        if not position:
+            level = glyph if glyph.text.isdigit() and _SMALLER * glyph.style.size > main.style.size else main
 
 
 def _position(glyph: Glyph, main: Glyph) -> Position | None:

@@ -103,9 +103,8 @@ def _join_spaced_letters(run: Run, has_spaces: bool) -> None:
     """The whole run may be letter-spaced, even with typed spaces, or only a word between painted spaces."""
     is_typed = all(len(word) == 1 for word in run.text.split()) and not any(g.is_inferred for g in run.glyphs)
     needless = set(_tracking_spaces(run.glyphs, typed=is_typed, is_sure=has_spaces and not is_typed and _is_title(run)))
-    for is_space, word in groupby(run.glyphs, _is_painted_space):
-        if not is_space:
-            needless.update(_tracking_spaces(list(word)))
+    for word in (list(glyphs) for is_space, glyphs in groupby(run.glyphs, _is_painted_space) if not is_space):
+        needless.update(_tracking_spaces(word, is_sure=has_spaces and _is_spaced_number(word)))
     run.set_glyphs([glyph for glyph in run.glyphs if glyph not in needless])
 
 
@@ -120,6 +119,14 @@ def _tracking_spaces(glyphs: list[Glyph], *, typed: bool = False, is_sure: bool 
         for (start, end), gap in gaps.items():
             if gap < tracking + _WORD_GAP:
                 yield from (space for space in glyphs[start + 1 : end] if typed or space.is_inferred)
+
+
+def _is_spaced_number(word: list[Glyph]) -> bool:
+    """An amount or a code with a gap after each sign, too narrow to be between the cells of a table."""
+    signs, gaps = word[::2], word[1::2]
+    is_even = all(gap.is_inferred and gap.x1 - gap.x0 < _PADDING * gap.style.size for gap in gaps)
+    is_plain = len({sign.style for sign in signs}) == 1 and not signs[0].style.font.is_mathematical
+    return len(signs) >= _LEAST_LETTERS and is_even and is_plain and any(sign.text.isdigit() for sign in signs)
 
 
 def _is_title(run: Run) -> bool:

@@ -28,8 +28,8 @@ _SPREAD = 0.3
 """In ems: a double strike lies within this. Lines that spread further are hatching or a gradient."""
 _UNDERLINE = 3
 """In points: the most that an underline is thick, or away from its text."""
-_TOUCHING = 0.5
-"""In points, between two pieces of one line."""
+_TOUCHING = 3.0
+"""In points, between two pieces of one line, which may be dashed."""
 
 
 class _Bar(NamedTuple):

@@ -122,7 +122,7 @@ def test_a_strike_may_begin_at_the_tab_before_its_text():
 
 def test_a_fonts_own_raised_digit_is_a_script_though_the_file_calls_it_plain():
     def draw(page):
-        typeset(page, "It costs $45² today")
+        typeset(page, "It costs $45² by tomorrow")
         document, [(font, *_)] = page.parent, page.get_fonts()
         mapping = document.get_new_xref()
         document.update_object(mapping, "<<>>")
@@ -130,4 +130,20 @@ def test_a_fonts_own_raised_digit_is_a_script_though_the_file_calls_it_plain():
         document.xref_set_key(font, "ToUnicode", f"{mapping} 0 R")
         assert "$452" in pymupdf.open("pdf", document.tobytes())[0].get_text()
 
-    assert texts_of(draw) == ["It costs $45² today"]
+    assert texts_of(draw) == ["It costs $45² by tomorrow"]
+
+
+def test_the_raised_cents_of_a_large_price_stay_apart_from_it():
+    def draw(page):
+        typeset(page, "The toll is ", ("$19", {"fontsize": 22}), ("99", {"rise": 9.5}), " for each cart")
+
+    assert " ".join(texts_of(draw)) == "The toll is $19⁹⁹ for each cart"
+
+
+def test_a_dashed_line_strikes_out_all_that_it_crosses():
+    def draw(page):
+        old = rent(page)
+        for left in range(round(old.x0), round(old.x1), 5):
+            page.draw_line((left, MIDDLE), (left + 2.5, MIDDLE), width=0.6)
+
+    assert texts_of(draw) == [f"The rent is {struck('60')} {struck('pounds')} 85 pounds a year"]

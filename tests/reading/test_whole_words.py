@@ -165,3 +165,8 @@ def test_a_decimal_point_with_no_width_does_not_part_its_number():
     run = Run([Glyph(text, x0, 0, x1, 10, 8, style, text == " ") for text, (x0, x1) in places], 0, 0, Trait(0))
     respace([run])
     assert run.text == "62.6"
+
+
+def test_a_letter_spaced_amount_is_one_number():
+    operators = "(The sum of ) Tj 2.5 Tc (1,250.00) Tj 0 Tc ( is due) Tj"
+    assert texts_of(shown(operators)) == ["The sum of 1,250.00 is due"]

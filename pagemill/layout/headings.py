@@ -92,8 +92,8 @@ def mark_headings(regions: Sequence[Region], sheet: Rect) -> None:
     """Give each region that could be a heading its `heading_chance`, and the type that follows from it."""
     chances = {region: _chance(signs) for region, signs in read_signs(regions, sheet)}
     for region in regions:
-        region.heading_chance = chances.get(region, 0.0)
-        if region.heading_chance > LEAST_CHANCE:
+        region.heading_chance = chances.get(region)
+        if chances.get(region, 0) > LEAST_CHANCE:
             region.type = BlockType.HEADING
         elif region.type is BlockType.HEADING:
             region.type = BlockType.TEXT

@@ -41,8 +41,8 @@ class Region:
     """Those in and around a table."""
     votes: list[Vote] = field(default_factory=list)
     """For the lines of the network's region that this is, or is a part of."""
-    heading_chance: float = 0.0
-    """The probability that it is a heading, on all the evidence."""
+    heading_chance: float | None = None
+    """The probability that it is a heading, on all the evidence. None where it cannot be one."""
 
     frame: Rect | None = None
     """The box that is drawn around it, as around a card or a sidebar."""

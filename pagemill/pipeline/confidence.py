@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
 from typing import NamedTuple, Self
 
 from pagemill.blocks import MODEL_FALLBACK, Block, BlockSource, BlockType, Notice, Value
@@ -13,18 +12,27 @@ _KEPT_AS = {
     BlockSource.OCR: "Read by OCR",
     BlockSource.PICTURE: "Kept as a picture",
 }
+_FALSE_HEADING, _MISSED_HEADING = "this may not be a heading", "this may be a heading"
+_FALSE_TABLE = "this may not be a table, or not the whole of one"
+_MISFIT = "the rows and columns do not fit where the words are printed"
+_OTHER_GRID = "other rows and columns fit almost as well"
+_OF_STRUCTURE = (_FALSE_HEADING, _MISSED_HEADING, _FALSE_TABLE, _MISFIT, _OTHER_GRID)
 _BY_TYPE = {
-    BlockType.HEADING: (0.5, 0.9, "this may not be a heading"),
-    BlockType.TABLE: (0.5, 0.92, "this may not be a table, or not the whole of one"),
+    BlockType.HEADING: (0.5, 0.9, _FALSE_HEADING),
+    BlockType.TABLE: (0.5, 0.92, _FALSE_TABLE),
     BlockType.FIGURE: (0.3, 0.8, "some text in this picture may belong to the body"),
 }
 """The certainty at a layout score of 0 and of 1, and the doubt. docs/quality.md says how they were chosen."""
 _PROSE = (0.88, 0.995, "the layout is unsure of this block's type or extent")
 _PICTURE = 0.8
-_HEADING_SHARE = 0.4
-"""Of a page's worth. A wrong heading misleads about all that is under it."""
-_PICTURE_CHARACTERS = 30
+_TIE = 0.25
+"""The chance that a grid is wrong where another fits just as well. The two often differ in little."""
+_STRUCTURE_SHARE = 0.3
+"""Of a page's worth, for its sections and again for its least sure table."""
+_PICTURE_CHARACTERS = 25
 """The text that a picture holds on average, which is left unread."""
+_LABEL_LOSS = 0.25
+"""The share of a picture's labels that belong to the body, or are out of order."""
 _FEW_CHARACTERS = 100
 """So that a page with only a picture is not taken to be all lost."""
 
@@ -48,8 +56,13 @@ class Candidate(Value):
     def confidence(self) -> float:
         return math.prod(each.certainty for each in self.evidence)
 
-    def certainty_of(self, doubt: str) -> float:
-        return math.prod(each.certainty for each in self.evidence if each.doubt == doubt)
+    @property
+    def certainty_of_text(self) -> float:
+        """That its words are right and in their place, whatever its type and its grid."""
+        return math.prod(each.certainty for each in self.evidence if each.doubt not in _OF_STRUCTURE)
+
+    def certainty_of(self, *doubts: str) -> float:
+        return math.prod(each.certainty for each in self.evidence if each.doubt in doubts)
 
     def adding(self, *evidence: Evidence) -> Self:
         return self.model_copy(update={"evidence": (*self.evidence, *evidence)})
@@ -87,20 +100,46 @@ def layout_evidence(kind: BlockType, score: float, *, has_text: bool) -> Evidenc
 
 def fit_evidence(fit: float) -> Evidence:
     """A cell is in its place only if both its row and its column are."""
-    return Evidence(fit**2, "the rows and columns do not fit where the words are printed")
+    return Evidence(fit**2, _MISFIT)
 
 
-def page_confidence(blocks: Sequence[Block], unread_share: float = 0) -> float:
-    """The mean over the blocks with text, lowered by what can mislead about a whole page.
+def margin_evidence(margin: float) -> Evidence:
+    """`margin` is by how much a table's grid beat the next best."""
+    return Evidence(1 - _TIE * (1 - margin), _OTHER_GRID)
+
+
+def heading_evidence(chance: float, *, is_heading: bool) -> Evidence:
+    """`chance` is the probability that the block is a heading."""
+    return Evidence(chance, _FALSE_HEADING) if is_heading else Evidence(1 - chance, _MISSED_HEADING)
+
+
+def page_confidence(candidates: Sequence[Candidate], unread_share: float = 0) -> float:
+    """The share of the page that is expected to be right: its text, its sections and its tables.
 
     `unread_share` of the page's text is in no block at all.
     """
+    tables = (each.confidence for each in candidates if each.block.type is BlockType.TABLE)
+    structure = math.prod(
+        1 - _STRUCTURE_SHARE * loss for loss in (_section_loss(candidates), 1 - min(tables, default=1))
+    )
+    return round(_text_certainty(candidates) * structure * (1 - unread_share), 3)
 
-    def least(kind: BlockType) -> float:
-        return min((block.confidence or 0 for block in blocks if block.type is kind), default=1)
 
-    mean = fmean([block.confidence or 0 for block in blocks if block.text] or [1])
-    pictured = _PICTURE_CHARACTERS * sum(block.source is BlockSource.PICTURE for block in blocks)
-    read = _FEW_CHARACTERS + sum(len(block.text) for block in blocks)
-    sure = mean * (1 - _HEADING_SHARE * (1 - least(BlockType.HEADING))) * read / (read + pictured)
-    return round(min(sure, (1 + least(BlockType.TABLE)) / 2) * (1 - unread_share), 3)
+def _section_loss(candidates: Sequence[Candidate]) -> float:
+    """The expected number of false and missed headings for each section. One costs most where there are few."""
+    wrong = sum(1 - each.certainty_of(_FALSE_HEADING, _MISSED_HEADING) for each in candidates)
+    return min(wrong / (1 + sum(each.block.type is BlockType.HEADING for each in candidates)), 1)
+
+
+def _text_certainty(candidates: Sequence[Candidate]) -> float:
+    """The share of the characters that are expected to be right, counting those that pictures leave unread."""
+    total, lost = float(_FEW_CHARACTERS), 0.0
+    for each in candidates:
+        characters = len(each.block.text)
+        if each.block.source is BlockSource.PICTURE:
+            total += characters + _PICTURE_CHARACTERS
+            lost += characters * _LABEL_LOSS + _PICTURE_CHARACTERS
+        else:
+            total += characters
+            lost += characters * (1 - each.certainty_of_text)
+    return 1 - lost / total

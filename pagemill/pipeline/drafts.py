@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from pagemill.blocks import Block, BlockSource, BlockType, Box
 from pagemill.layout.region import Region
-from pagemill.pipeline.confidence import Candidate, Evidence, fit_evidence, layout_evidence
+from pagemill.pipeline.confidence import (
+    Candidate,
+    Evidence,
+    fit_evidence,
+    heading_evidence,
+    layout_evidence,
+    margin_evidence,
+)
 from pagemill.rect import Rect
 from pagemill.tables import write_table
 from pagemill.text.joining import join_lines
@@ -17,8 +24,6 @@ UNMAPPED_DOUBT = "some signs have no Unicode in the file"
 OCR_DOUBT = "OCR is unsure of some characters"
 _OCR_STRICTNESS = 5
 """OCR scores a character, and a word of about this many is right only if all of them are."""
-_TIE = 0.25
-"""The chance that a grid is wrong where another fits just as well. The two often differ in little."""
 _MARGIN = 1 / 400
 """Of the page's width: a little paper around a box, as a picture or a model's crop needs."""
 _LINE_PITCH = 1.8
@@ -28,14 +33,14 @@ _ONE_LINE = (BlockType.HEADING, BlockType.CAPTION)
 
 def draft(region: Region, layer: TextLayer) -> Candidate:
     bbox = box_of(region.rect, layer)
-    layout = layout_evidence(region.type, region.score, has_text=bool(region.lines))
+    layout = _layout_evidence(region)
     if region.type is not BlockType.TABLE:
-        return from_lines(region.type, bbox, region.lines, layer).adding(layout)
+        return from_lines(region.type, bbox, region.lines, layer).adding(*layout)
     block = Block(type=region.type, bbox=bbox, text=write_table(region.rows), source=_source(region.lines))
     return _candidate(block, region.lines).adding(
-        layout,
+        *layout,
         fit_evidence(region.fit),
-        Evidence(1 - _TIE * (1 - region.margin), "other rows and columns fit almost as well"),
+        margin_evidence(region.margin),
     )
 
 
@@ -67,6 +72,13 @@ def paragraphs(lines: Sequence[Line], layer: TextLayer) -> list[Candidate]:
 def box_of(rect: Rect, layer: TextLayer) -> Box:
     margin = _MARGIN * layer.width
     return rect.grown(margin, margin).box(layer.width, layer.height)
+
+
+def _layout_evidence(region: Region) -> list[Evidence]:
+    if region.heading_chance is None:
+        return [layout_evidence(region.type, region.score, has_text=bool(region.lines))]
+    role = heading_evidence(region.heading_chance, is_heading=region.type is BlockType.HEADING)
+    return [layout_evidence(BlockType.TEXT, region.score, has_text=True), role]
 
 
 def _source(lines: Sequence[Line]) -> BlockSource:

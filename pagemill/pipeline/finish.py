@@ -20,12 +20,13 @@ _NOTICEABLE_EMS = 8
 def finish(
     plan: Plan, candidates: Sequence[Candidate], options: Options, picture: Callable[[Box], bytes]
 ) -> PageResult:
-    blocks = tuple(candidate.scored(options.min_confidence) for candidate in _with_formulas_joined(candidates))
+    joined = _with_formulas_joined(candidates)
+    blocks = tuple(candidate.scored(options.min_confidence) for candidate in joined)
     lost = ems(uncovered(plan.printed.unread, [block.bbox for block in blocks], plan.layer))
     is_noticeable = lost > _NOTICEABLE_EMS
     fields = {
         "blocks": blocks,
-        "confidence": page_confidence(blocks, lost / plan.printed.ems if is_noticeable else 0),
+        "confidence": page_confidence(joined, lost / plan.printed.ems if is_noticeable else 0),
         "warnings": (*plan.page.warnings, _UNREAD_INK) if is_noticeable else plan.page.warnings,
     }
     return PageResult.with_pictures(plan.page.model_copy(update=fields), picture)
@@ -34,13 +35,13 @@ def finish(
 def finish_office(result: PageResult, options: Options) -> PageResult:
     """Such a file states its own structure. Its reader gives a block less than 1 only where it had to guess."""
     doubt = "the file does not state this block's structure"
+    candidates = [
+        Candidate(block=block, evidence=(Evidence(block.confidence or 1, doubt),)) for block in result.page.blocks
+    ]
     blocks = tuple(
-        block
-        if block.confidence == 1
-        else Candidate(block=block, evidence=(Evidence(block.confidence or 1, doubt),)).scored(options.min_confidence)
-        for block in result.page.blocks
+        each.block if each.block.confidence == 1 else each.scored(options.min_confidence) for each in candidates
     )
-    return result.updated(blocks=blocks, confidence=page_confidence(blocks))
+    return result.updated(blocks=blocks, confidence=page_confidence(candidates))
 
 
 def _with_formulas_joined(candidates: Sequence[Candidate]) -> list[Candidate]:

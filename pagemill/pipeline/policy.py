@@ -12,8 +12,8 @@ from pagemill.text.line import UNSOUND, Line, Trait, rows
 
 DOUBTFUL_TABLE = 0.55
 """The confidence under which a table is worth the model's time."""
-DOUBTFUL_LAYOUT = 0.55
-"""The same for a page's layout."""
+DOUBTFUL_LAYOUT = 0.7
+"""The same for a page's layout. About one page in two hundred is under it."""
 
 
 def reason_before_layout(printed: Printed, options: Options, *, is_scan: bool) -> Reason | None:
@@ -34,7 +34,7 @@ def reason_after_layout(regions: Sequence[PlannedRegion], options: Options) -> R
         return Reason.REQUESTED
     # A model's layout can do nothing for a table, whose cells are fitted to the words, or for a picture with no text.
     drafts = [each.draft for each in regions if each.draft and each.type is not BlockType.TABLE and each.printed.lines]
-    is_doubtful = page_confidence([draft.scored(0) for draft in drafts]) < DOUBTFUL_LAYOUT
+    is_doubtful = page_confidence(drafts) < DOUBTFUL_LAYOUT
     return Reason.DOUBTFUL_LAYOUT if is_doubtful else None
 
 

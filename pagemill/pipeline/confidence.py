@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from pagemill.blocks import MODEL_FALLBACK, Block, BlockSource, BlockType, Notice, Value
+from pagemill.rect import Rect
 
 LOW_CONFIDENCE = "low_confidence"
 _KEPT_AS = {
@@ -27,10 +29,12 @@ _PROSE = (0.88, 0.995, "the layout is unsure of this block's type or extent")
 _PICTURE = 0.8
 _TIE = 0.25
 """The chance that a grid is wrong where another fits just as well. The two often differ in little."""
-_STRUCTURE_SHARE = 0.3
-"""Of a page's worth, for its sections and again for its least sure table."""
-_PICTURE_CHARACTERS = 25
-"""The text that a picture holds on average, which is left unread."""
+_SECTIONS_SHARE, _TABLE_SHARE = 0.3, 0.15
+"""Of a page's worth: what wrong sections lose, and what a wrong table loses, which is seldom wrong throughout."""
+_STACKED_HEADINGS = 0.35
+"""The chance that two headings in a row are one, or a title and its byline."""
+_PICTURE_CHARACTERS, _PAGE_PICTURE_CHARACTERS = 20, 60
+"""The text that a picture leaves unread on average, and how much more if it has no labels and fills the page."""
 _LABEL_LOSS = 0.25
 """The share of a picture's labels that belong to the body, or are out of order."""
 _FEW_CHARACTERS = 100
@@ -119,16 +123,17 @@ def page_confidence(candidates: Sequence[Candidate], unread_share: float = 0) ->
     `unread_share` of the page's text is in no block at all.
     """
     tables = (each.confidence for each in candidates if each.block.type is BlockType.TABLE)
-    structure = math.prod(
-        1 - _STRUCTURE_SHARE * loss for loss in (_section_loss(candidates), 1 - min(tables, default=1))
-    )
+    table_loss = 1 - min(tables, default=1)
+    structure = (1 - _SECTIONS_SHARE * _section_loss(candidates)) * (1 - _TABLE_SHARE * table_loss)
     return round(_text_certainty(candidates) * structure * (1 - unread_share), 3)
 
 
 def _section_loss(candidates: Sequence[Candidate]) -> float:
     """The expected number of false and missed headings for each section. One costs most where there are few."""
     wrong = sum(1 - each.certainty_of(_FALSE_HEADING, _MISSED_HEADING) for each in candidates)
-    return min(wrong / (1 + sum(each.block.type is BlockType.HEADING for each in candidates)), 1)
+    are_headings = [each.block.type is BlockType.HEADING for each in candidates]
+    wrong += _STACKED_HEADINGS * sum(map(all, pairwise(are_headings)))
+    return min(wrong / (1 + sum(are_headings)), 1)
 
 
 def _text_certainty(candidates: Sequence[Candidate]) -> float:
@@ -137,8 +142,9 @@ def _text_certainty(candidates: Sequence[Candidate]) -> float:
     for each in candidates:
         characters = len(each.block.text)
         if each.block.source is BlockSource.PICTURE:
-            total += characters + _PICTURE_CHARACTERS
-            lost += characters * _LABEL_LOSS + _PICTURE_CHARACTERS
+            unread = _PICTURE_CHARACTERS + (0 if characters else _PAGE_PICTURE_CHARACTERS * Rect(*each.block.bbox).area)
+            total += characters + unread
+            lost += characters * _LABEL_LOSS + unread
         else:
             total += characters
             lost += characters * (1 - each.certainty_of_text)

@@ -13,7 +13,7 @@ from pagemill.text.line import UNSOUND, Line, Trait, rows
 DOUBTFUL_TABLE = 0.55
 """The confidence under which a table is worth the model's time."""
 DOUBTFUL_LAYOUT = 0.7
-"""The same for a page's layout. About one page in two hundred is under it."""
+"""The same for a page's layout. About one page in five hundred is under it."""
 
 
 def reason_before_layout(printed: Printed, options: Options, *, is_scan: bool) -> Reason | None:

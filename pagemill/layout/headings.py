@@ -26,6 +26,7 @@ class Signs(NamedTuple):
     larger: float
     """1 at twice the size of the body."""
     largest: float
+    """No type on the page is larger."""
     plain: float
     """It looks just like the body."""
     capitals: float
@@ -36,6 +37,7 @@ class Signs(NamedTuple):
     stacked: float
     """The share of its two neighbours, above and below, that look the same."""
     numbered: float
+    """As a section or a chapter is, and a list's item is not."""
     starts_midway: float
     """With a small letter."""
     starts_with_sign: float
@@ -124,11 +126,15 @@ def _could_be_heading(region: Region) -> bool:
 def _is_title_case(text: str) -> bool:
     """Short words, such as "of" and "the", keep their small letters."""
     initials = [word[0] for word in text.split() if len(word) > _SHORT_WORD and word[0].isalpha()]
-    return len(initials) > 1 and all(map(str.isupper, initials))
+    return len(initials) > 1 and all(map(str.isupper, initials)) and "," not in text
 
 
 def _ends_with_lone_number(region: Region) -> bool:
     return len(region.lines) > 1 and max(region.lines, key=lambda line: line.rect.x0).text.isdecimal()
+
+
+def _is_amount(region: Region) -> bool:
+    return region.is_prose and length(region.lines) <= _LONGEST and bool(AMOUNT.fullmatch(region.text))
 
 
 def _vote(region: Region) -> float:
@@ -171,9 +177,6 @@ class _Page:
         outdoes_body = look.size > step * body.size or (is_large and self._counts[look] == 1)
         is_largest = look.size >= self._largest and outdoes_body
         is_at_top = region.rect.y < _TOP_MARGIN * self._sheet.height and not is_large and gap_below > _APART
-        is_over_amount = bool(
-            below and below.is_prose and length(below.lines) <= _LONGEST and AMOUNT.fullmatch(below.text)
-        )
         number = read_number(text)
         title = number.title if number else text
         return Signs(
@@ -191,7 +194,7 @@ class _Page:
             starts_with_sign=not (number or _OPENING.match(text)),
             ends_sentence=bool(_FULL_STOP.search(title)) and not _is_title_case(title),
             ends_with_colon=text.endswith((":", "：")),
-            has_value="=" in title or _ends_with_lone_number(region) or is_over_amount,
+            has_value="=" in title or _ends_with_lone_number(region) or bool(below and _is_amount(below)),
         )
 
     def _neighbours(self, region: Region) -> list[tuple[Region | None, float]]:

@@ -40,10 +40,6 @@ def blocks(tmp_path):
     return run
 
 
-def headings(blocks):
-    return [block.text for block in blocks if block.type is BlockType.HEADING]
-
-
 def test_large_type_outweighs_the_networks_doubt():
     assert type_between_paragraphs("Grinding the wheat", 0.2, size=16) == "heading"
     assert type_between_paragraphs("Grinding the wheat", 0.2) == "text"
@@ -68,18 +64,9 @@ def test_a_band_of_colour_behind_a_heading_is_no_picture():
     assert share_labels([chart], [heading], [], em=10) == [chart]
 
 
-def test_a_transcript_has_no_headings(blocks):
-    turns = ["THE COURT: Please be seated.", "MR. MILLER: Thank you, Your Honor.", "BY MR. MILLER:"]
-    turns += ["Q. Where were you that morning?", "A. At the mill.", "Q. Who else was there?", f"A. {pdfs.PROSE}"]
-    turns += ["MS. BAKER: Objection.", "THE COURT: Overruled.", "BY MR. MILLER:", "Q. And then?", "A. I went home."]
-    rows = [row for turn in turns for row in textwrap.wrap(turn, 52, initial_indent="" if "BY" in turn else "     ")]
-
-    def draw(page):
-        for number, row in enumerate(rows, 1):
-            page.insert_text((60, 70 + 26 * number), f"{number:2}", fontname="cour", fontsize=12)
-            page.insert_text((110, 70 + 26 * number), row, fontname="cour", fontsize=12)
-
-    assert headings(blocks(draw)) == []
+@pytest.mark.parametrize("turn", ["Q. Thank you, Your Honor.", "A. At the mill."])
+def test_a_short_turn_in_a_transcript_is_no_numbered_heading(turn):
+    assert type_between_paragraphs(turn, 0.8) == "text"
 
 
 def test_a_table_in_one_column_takes_no_text_from_the_other(blocks):

@@ -5,7 +5,6 @@ whether they belong together. Of the package's variants this is the one that nee
 through the package, which would also render the page, extract its text again and look for table grids.
 """
 
-import importlib.machinery
 import re
 from collections.abc import Callable
 from functools import cache
@@ -24,6 +23,7 @@ from pagemill.layout.inference import Features, Floats, Indices, Network
 from pagemill.layout.region import Region, Vote
 from pagemill.onnx_graph import Graph
 from pagemill.rect import Rect
+from pagemill.runtime.modules import load_alone
 
 _MODEL_FILE = Path(pymupdf.__file__).parent / "layout/resources/onnx/layout_rf2.4.1.onnx"
 _TYPES = {
@@ -121,13 +121,6 @@ def _load() -> _Model:
     names = yaml.load(_MODEL_FILE.with_suffix(".yaml").read_bytes(), yaml.CSafeLoader)["data"]
     kinds = np.array([[_TYPES[name] is kind for kind in _KINDS] for name in names["class_list"]], np.float32)
     measures = [getattr(features.fz_feature_stats, name).fget for name in names["rf_names"][1 + len(_TEXT_NODE) :]]
-    return _Model(Network(Graph.read(_MODEL_FILE).weights), _graph_functions(), measures, kinds)
-
-
-def _graph_functions() -> ModuleType:
-    """Importing them as part of their package would load three models that are not used."""
-    path = _MODEL_FILE.parents[2] / "common_util.py"
-    loader = importlib.machinery.SourceFileLoader("pymupdf_layout_graph", str(path))
-    module = ModuleType(loader.name)
-    loader.exec_module(module)
-    return module
+    # Importing this as part of its package would load three models that are not used.
+    functions = load_alone(_MODEL_FILE.parents[2] / "common_util.py")
+    return _Model(Network(Graph(_MODEL_FILE).weights), functions, measures, kinds)

@@ -3,11 +3,9 @@
 They are run here, not through RapidOCR, which takes a second to start and does not say where the letters are.
 """
 
-import importlib.util
 import threading
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
@@ -16,6 +14,7 @@ from numpy.typing import NDArray
 
 from pagemill.ocr.quantisation import quantise
 from pagemill.onnx_graph import Graph
+from pagemill.runtime.modules import package_folder
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -112,10 +111,7 @@ def _load(name: str) -> "InferenceSession":
     from pagemill.onnx_model import load_model
 
     cv2.setNumThreads(1)
-    package = importlib.util.find_spec("rapidocr")
-    if not (package and package.origin):
-        raise ModuleNotFoundError("OCR needs the models in the package rapidocr.", name="rapidocr")
-    graph = Graph.read(Path(package.origin).parent / "models" / name)
+    graph = Graph(package_folder("rapidocr") / "models" / name)
     if name == _RECOGNISER:
         quantise(graph)
     return load_model(graph)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pagemill.onnx_graph import RUNTIME_DOMAIN, Graph, Node
+from pagemill.onnx_graph import RUNTIME_DOMAIN, Graph, Node, node
 
 _LEAST_CHANNELS = 96
 """In and out. With fewer, converting a layer's input costs as much as the product saves."""
@@ -20,22 +20,22 @@ def quantise(graph: Graph) -> None:
     replaced: dict[str, list[Node]] = {}
     for product, addition in pairwise(graph.nodes):
         if _is_large_layer(graph, product, addition):
-            replaced |= {product.outputs[0]: [], addition.outputs[0]: _integer_layer(graph, product, addition)}
-    graph.nodes = [new for node in graph.nodes for new in replaced.get(node.outputs[0], [node])]
+            replaced |= {product.output[0]: [], addition.output[0]: _integer_layer(graph, product, addition)}
+    graph.nodes = [new for old in graph.nodes for new in replaced.get(old.output[0], [old])]
 
 
 def _is_large_layer(graph: Graph, product: Node, addition: Node) -> bool:
-    if product.operator not in ("Conv", "MatMul") or addition.operator != "Add":
+    if product.op_type not in ("Conv", "MatMul") or addition.op_type != "Add":
         return False
-    weights, has_bias = graph.weights.get(product.inputs[1]), addition.inputs[1] in graph.weights
-    if weights is None or not has_bias or addition.inputs[0] != product.outputs[0]:
+    weights, has_bias = graph.weights.get(product.input[1]), addition.input[1] in graph.weights
+    if weights is None or not has_bias or addition.input[0] != product.output[0]:
         return False
     return weights.shape[2:] in ((), (1, 1)) and min(weights.shape[:2]) >= _LEAST_CHANNELS
 
 
 def _integer_layer(graph: Graph, product: Node, addition: Node) -> list[Node]:
-    (source, weights_name), bias_name, (target,) = product.inputs, addition.inputs[1], addition.outputs
-    is_convolution = product.operator == "Conv"
+    (source, weights_name), bias_name, (target,) = product.input, addition.input[1], addition.output
+    is_convolution = product.op_type == "Conv"
     weights = graph.weights.pop(weights_name)
     integers, scales = _rounded(weights[:, :, 0, 0].T if is_convolution else weights)
     graph.weights |= {
@@ -45,12 +45,12 @@ def _integer_layer(graph: Graph, product: Node, addition: Node) -> list[Node]:
     }
     parameters = f"{target}.integers", f"{target}.scales", "", f"{target}.bias"  # There is no zero point.
     if not is_convolution:
-        return [Node.of("DynamicQuantizeMatMul", [source, *parameters], target, RUNTIME_DOMAIN)]
+        return [node("DynamicQuantizeMatMul", [source, *parameters], target, RUNTIME_DOMAIN)]
     # ONNX Runtime removes the transpositions between one such layer and the next.
     return [
-        Node.of("Transpose", [source], f"{target}.in", perm=_CHANNELS_LAST),
-        Node.of("DynamicQuantizeMatMul", [f"{target}.in", *parameters], f"{target}.out", RUNTIME_DOMAIN),
-        Node.of("Transpose", [f"{target}.out"], target, perm=_CHANNELS_FIRST),
+        node("Transpose", [source], f"{target}.in", perm=_CHANNELS_LAST),
+        node("DynamicQuantizeMatMul", [f"{target}.in", *parameters], f"{target}.out", RUNTIME_DOMAIN),
+        node("Transpose", [f"{target}.out"], target, perm=_CHANNELS_FIRST),
     ]
 
 

@@ -22,7 +22,7 @@ DETECTOR, RECOGNISER = MODELS / "PP-OCRv6_det_small.onnx", MODELS / "PP-OCRv6_re
 
 
 def test_subnormal_weights_are_read_as_zero():
-    weights = np.abs(np.concatenate([values.ravel() for values in Graph.read(DETECTOR).weights.values()]))
+    weights = np.abs(np.concatenate([values.ravel() for values in Graph(DETECTOR).weights.values()]))
     assert np.count_nonzero(weights == 0) > 100_000
     assert weights[weights > 0].min() > np.finfo(np.float32).tiny
 
@@ -30,11 +30,11 @@ def test_subnormal_weights_are_read_as_zero():
 def test_a_model_that_is_read_and_written_answers_as_before():
     inputs = {"x": np.random.default_rng(0).random((1, 3, 64, 64), np.float32)}
     before = onnxruntime.InferenceSession(DETECTOR).run(None, inputs)[0]
-    np.testing.assert_allclose(load_model(Graph.read(DETECTOR)).run(None, inputs)[0], before, atol=1e-5)
+    np.testing.assert_allclose(load_model(Graph(DETECTOR)).run(None, inputs)[0], before, atol=1e-5)
 
 
 def test_most_weights_of_the_recogniser_become_integers_that_cannot_overflow():
-    graph = Graph.read(RECOGNISER)
+    graph = Graph(RECOGNISER)
     quantise(graph)
     integers = [values.astype(int) for values in graph.weights.values() if values.dtype == np.int8]
     assert sum(values.size for values in integers) > 0.9 * sum(values.size for values in graph.weights.values())
@@ -65,6 +65,6 @@ def test_the_layout_network_gives_the_logits_of_its_onnx_graph(count):
     features, edges = network._inputs(canvas.text, dict(canvas.lines()))
     inputs = dict(zip(("x", "rf_features", "text_patterns", "edge_attr"), features, strict=True))
     inputs |= {"edge_index": edges, "k": np.array(min(count, NEIGHBOURS)), "batch": np.zeros(count, np.int64)}
-    expected = load_model(Graph.read(network._MODEL_FILE)).run(None, inputs)
+    expected = load_model(Graph(network._MODEL_FILE)).run(None, inputs)
     for ours, theirs in zip(network._load().network.logits(features, edges), expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-3)

@@ -168,3 +168,13 @@ def test_a_leader_that_touches_the_words_at_both_ends_parts_them(sheet, result):
         dots = round((200 - pymupdf.get_text_length(label, "helv", 10)) / pymupdf.get_text_length(".", "helv", 10))
         sheet.line(label + "." * dots + count, amount, at=(LEFT, -RIGHT))
     assert texts(result()) == rows
+
+
+def test_years_set_left_under_two_headings_are_over_their_own_amounts(sheet, result):
+    sheet.line("Mill", "Bakery", at=(255, 420), font="hebo")
+    sheet.line(*["2025", "2024"] * 2, at=(200, 280, 360, 440), font="hebo")
+    body = [["Cash", "131", "672", "8,043", "846"], ["Stock", "594", "2,419", "322", "198"]]
+    for row in body:
+        sheet.line(*row, at=(LEFT, -274, -354, -434, -514))
+    _, years, *rows = texts(result())
+    assert (years[-4:], rows) == (["2025", "2024"] * 2, body)

@@ -60,7 +60,8 @@ class _Channel(NamedTuple):
 def column_edges(printed: Printed, header_lines: int, upright: Sequence[Rule], caution: float = 1.0) -> list[float]:
     """The x of each division, from the left. A channel must save `caution` times the faults that it causes."""
     ruled = _ruled_edges(printed, upright)
-    if len(named := _named_edges(printed[:header_lines], printed[header_lines:])) > 2 * len(ruled):
+    header, body = printed[:header_lines], printed[header_lines:]
+    if len(named := _named_edges(header, body) or _named_edges(header[-1:], body)) > 2 * len(ruled):
         return named
     channels = [
         channel

@@ -120,7 +120,7 @@ class _Grid:
         """Stretch each heading over the columns that a rule or repeated names mark out, or that it is centred on."""
         for row in reversed(range(min(self._header_rows, len(self._bands)) - 1)):
             headings = [span for span in self._spans_in(row) if span.phrases]
-            for span in headings:
+            for span in sorted(headings, key=lambda span: not passes(self._rules_above(row + 1), span.rect.x)):
                 free = self._free_around(span, row)
                 reach = self._underlined(span, row, free) or self._repeated(span, row, free)
                 reach = reach or self._centred(span, row, free, headings)

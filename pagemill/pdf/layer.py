@@ -17,6 +17,7 @@ from pagemill.pdf.line_numbers import split_line_numbers
 from pagemill.pdf.lines import line_of
 from pagemill.pdf.operators import name_operators
 from pagemill.pdf.overprint import remove_copies
+from pagemill.pdf.slashes import mark_slashed
 from pagemill.pdf.spacing import respace
 from pagemill.pdf.spelling import normalised
 from pagemill.pdf.strikes import has_underlines, mark_struck
@@ -55,6 +56,7 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
         remove_icons(content.runs, index)
 
     mark_struck(content.graphics, index)
+    mark_slashed(content.graphics, index, drawing)
     join_drop_caps(index)
     join_fragments(index)
     numbers = split_line_numbers(index.runs, sheet)

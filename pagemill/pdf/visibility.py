@@ -32,6 +32,8 @@ _BAND_GAP = 30
 """In points: words that are further apart down the page are rendered apart."""
 _TINY, _SMALL_PAGE = 1.6, 800
 """In points: type that prints as a dot, and the longer side under which a page's type may be smaller in proportion."""
+_FEWEST_SPACED, _NARROW = 4, 0.3
+"""How many glyphs tell their size by their distances, and the width of a narrow one in ems."""
 _MAP_CELLS = 400
 """Along the page's longer side. A cell is then smaller than a letter."""
 _SCAN_SHARE = 0.85
@@ -95,6 +97,11 @@ def _unseen(run: Run, tiny: float) -> Iterator[Glyph]:
             continue
         if not style.is_painted or (style.size < tiny and all(glyph.y1 - glyph.y0 < tiny for glyph in glyphs)):
             yield from glyphs
+    # How far apart they stand is true, though.
+    for small in (list(same) for holds, same in groupby(run.glyphs, lambda glyph: glyph.style.size < tiny) if holds):
+        places = [glyph.x0 for glyph in small]
+        if len(small) >= _FEWEST_SPACED and max(places) - min(places) < len(small) * tiny * _NARROW:
+            yield from small
 
 
 class _Surface:

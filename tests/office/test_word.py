@@ -132,6 +132,23 @@ def test_hidden_text_is_left_out_with_a_warning(word):
     assert (texts(result), codes(result)) == (["Shown"], ["hidden_text"])
 
 
+WHITE = '<w:color w:val="FFFFFF"/>'
+
+
+def test_white_words_among_black_ones_are_hidden(word):
+    result = word(paragraph("Pay", run(" ", WHITE), run("nothing of ", WHITE), "the rent"))
+    assert (texts(result), codes(result)) == (["Pay the rent"], ["hidden_text"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [paragraph(run("On a cover", WHITE)), paragraph("On ", run("a cover", WHITE + '<w:highlight w:val="blue"/>'))],
+    ids=["alone", "highlighted"],
+)
+def test_white_words_that_may_be_on_a_dark_ground_stay(word, body):
+    assert texts(word(body)) == ["On a cover"]
+
+
 def test_a_picture_has_its_description_and_its_caption(word):
     caption = paragraph("Figure ", field(" SEQ Figure ", "1"), ": The wheel")
     result = word(paragraph(drawing("A water wheel")), caption, picture=pdfs.encoded(pdfs.drawing()))

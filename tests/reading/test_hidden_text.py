@@ -162,3 +162,21 @@ def test_text_in_a_nearly_transparent_group_is_left_out(opacity, texts):
         document.xref_set_key(page.xref, "Resources", resources)
 
     assert texts_of(draw) == texts
+
+
+@pytest.mark.parametrize(("size", "scale", "texts"), [(0.4, 0.001, []), (0.1, 0.1, ["aaaaa"])])
+def test_type_3_glyphs_are_as_small_as_they_are_drawn_and_not_as_their_size_says(size, scale, texts):
+    def draw(page):
+        document = page.parent
+        glyph, font = document.get_new_xref(), document.get_new_xref()
+        document.update_object(glyph, "<<>>")
+        document.update_stream(glyph, b"500 0 0 0 400 700 d1 0 0 400 700 re f")
+        document.update_object(
+            font,
+            f"<</Type/Font/Subtype/Type3/FontBBox[0 0 500 700]/FontMatrix[{scale} 0 0 {scale} 0 0]/FirstChar 97"
+            f"/LastChar 97/Widths[500]/Encoding<</Differences[97/a]>>/CharProcs<</a {glyph} 0 R>>>>",
+        )
+        document.xref_set_key(page.xref, "Resources", f"<</Font<</T {font} 0 R>>>>")
+        add_operators(page, f"BT /T {size} Tf 72 700 Td (aaaaa) Tj ET")
+
+    assert texts_of(draw) == texts

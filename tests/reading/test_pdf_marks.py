@@ -112,6 +112,47 @@ def test_other_lines_strike_nothing(draw):
     assert struck_words(draw) == []
 
 
+def slash(page):
+    old = rent(page)
+    page.draw_line((old.x0, BASELINE), (old.x1, BASELINE - 7), color=(1, 0, 0), width=1)
+
+
+def wave(y):
+    def draw(page):
+        old = rent(page)
+        page.draw_squiggle((old.x0, y), (old.x1, y), breadth=1, width=0.6)
+
+    return draw
+
+
+def line_of_a_chart(page):
+    middle = (old := rent(page)).x0 / 2 + old.x1 / 2
+    page.draw_line((middle - 120, MIDDLE + 30), (middle + 120, MIDDLE - 30))
+
+
+def around(**style):
+    return lambda page: page.draw_oval(rent(page), overlay=False, **style)
+
+
+@pytest.mark.parametrize("draw", [slash, wave(MIDDLE)], ids=["slanting", "wavy"])
+def test_a_line_that_is_not_level_strikes_out_too(draw):
+    assert struck_words(draw) == ["60 pounds"]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        wave(BASELINE + 2),
+        around(),
+        around(color=None, fill=(1, 0.8, 0)),
+        line_of_a_chart,
+    ],
+    ids=["wavy underline", "ring", "badge", "a chart's line"],
+)
+def test_other_curves_strike_nothing(draw):
+    assert struck_words(draw) == []
+
+
 def test_a_strike_may_begin_at_the_tab_before_its_text():
     def draw(page):
         [old] = typeset(page, "No dogs", left=110)

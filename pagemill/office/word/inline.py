@@ -23,6 +23,7 @@ _LEAST_SHIFT = 6
 """Half points. A smaller shift only aligns two fonts."""
 _LONGEST_SHIFTED = 3
 """Characters. Longer text is moved to align it with a picture or a formula."""
+_WHITE, _BLACK = "FFFFFF", ("auto", "000000")
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 
 
@@ -51,14 +52,28 @@ class InlineReader:
         self._commented: dict[str | None, list[str]] = {}
         self._paragraph = Paragraph()
         self._style: str | None = None
+        self._hides_white = False
 
     def read(self, element: Element, style: str | None, paragraph: Paragraph) -> None:
         """Add what `element` holds to `paragraph`."""
         self._paragraph, self._style = paragraph, style
+        self._hides_white = self._is_on_paper(element)
         for run in self._children(element):
             paragraph.runs.append(run)
             for subject in self._commented.values():
                 subject.append(run.text)
+
+    def _is_on_paper(self, element: Element) -> bool:
+        """A cell or a shape may be dark. So may a picture behind a paragraph, unless it has black text too."""
+        if (parent := element.getparent()) is None or parent.tag != f"{W}body":
+            return False
+        runs = (self._styles.of_run(run, self._style) for run in element.iterchildren(f"{W}r") if run.findtext(f"{W}t"))
+        has_black = any(each.get("color", "auto") in _BLACK for each in runs)
+        return has_black and "shd" not in self._styles.of_paragraph(element)
+
+    def _is_hidden(self, child: Element, run: Settings) -> bool:
+        is_white = run.get("color", "").upper() == _WHITE and not run.keys() & {"shd", "highlight"}
+        return is_on(run.get("vanish")) or (is_white and self._hides_white and bool((child.text or "").strip()))
 
     def _children(self, parent: Element) -> Iterator[Run]:
         for child in parent:
@@ -92,7 +107,7 @@ class InlineReader:
                 self._notes.comment(id, "".join(self._commented.pop(id, ())))
             elif not all(each.in_result for each in self._fields):
                 continue
-            elif not is_on(settings.get("vanish")):
+            elif not self._is_hidden(child, settings):
                 url = next(filter(None, (self._read_code(each.code) for each in self._fields)), None)
                 yield from _linked(self._shown(child, settings), url)
             elif child.tag == f"{W}t" and (child.text or "").strip():

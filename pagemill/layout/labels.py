@@ -18,7 +18,7 @@ _NEVER_SCRAPS = (BlockType.HEADING, BlockType.HEADER, BlockType.FOOTER)
 _PROSE_ROW = 12
 """In ems: rows of prose are longer than this, and few labels are."""
 _BANNER_PADDING = 3
-"""In ems, above and below together."""
+"""In ems of the body, above and below together. What is taller may be a picture with a title on it."""
 _MUCH_TEXT = 200
 """In characters. A figure with more in its labels may well be a table, a form or a slide."""
 
@@ -31,16 +31,16 @@ def is_title(region: Region, em: float) -> bool:
     return region.type is BlockType.HEADING and region.size > 1.1 * em and sum(map(str.isalpha, region.text)) > 3
 
 
-def _is_banner(figure: Region, text: Region) -> bool:
+def _is_banner(figure: Region, text: Region, em: float) -> bool:
     """A band of colour behind a heading."""
     is_heading = text.type is BlockType.HEADING and not figure.lines
-    return is_heading and figure.rect.height < text.rect.height + _BANNER_PADDING * text.size
+    return is_heading and figure.rect.height < text.rect.height + _BANNER_PADDING * em
 
 
 def share_labels(figures: list[Region], others: Sequence[Region], undrawn: Sequence[Region], em: float) -> list[Region]:
     """All the regions. `undrawn` are those that the network took for figures, and that have no drawing."""
     texts = Nearby(others)
-    figures = [figure for figure in figures if not any(_is_banner(figure, text) for text in texts.inside(figure.rect))]
+    figures = [each for each in figures if not any(_is_banner(each, text, em) for text in texts.inside(each.rect))]
     nearby = Nearby(figures)
     apart = [guess for guess in undrawn if not _join_as_legend(guess, nearby, em)]
     loose = [guess.part(lines, BlockType.TEXT) for guess in apart for lines in clusters(guess.lines)]

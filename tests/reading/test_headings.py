@@ -64,6 +64,11 @@ def test_a_band_of_colour_behind_a_heading_is_no_picture():
     assert share_labels([chart], [heading], [], em=10) == [chart]
 
 
+def test_a_picture_with_a_large_title_on_it_is_kept():
+    title, picture = region(135, "Harvest report", 0.9, size=28), Region(BlockType.FIGURE, Rect(60, 100, 520, 200))
+    assert share_labels([picture], [title], [], em=10) == [picture, title]
+
+
 @pytest.mark.parametrize("turn", ["Q. Thank you, Your Honor.", "A. At the mill."])
 def test_a_short_turn_in_a_transcript_is_no_numbered_heading(turn):
     assert type_between_paragraphs(turn, 0.8) == "text"

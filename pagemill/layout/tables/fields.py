@@ -1,5 +1,6 @@
 """Forms whose fields have a label in small type, and the value under it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -31,6 +32,8 @@ def find_forms(lines: Sequence[Line]) -> Iterator[list[Field]]:
     printed = rows([line for line in lines if line.is_level and Trait.OCR not in line.traits])
     forms: list[list[list[Field]]] = []
     for index, (labels, values) in enumerate(pairwise(printed)):
+        if forms and any(field.value in labels for field in forms[-1][-1]):
+            continue  # A value is not the label of larger type under it.
         before = printed[index - 1] if index else []
         if not (fields := _fields(labels, values)) or (before and _gap(before, labels) < _gap(labels, values)):
             continue  # Small type belongs to the nearer of its neighbours.
@@ -57,7 +60,7 @@ def _fields(labels: Sequence[Line], values: Sequence[Line]) -> list[Field]:
     if len(values) > len(labels) or not all(map(_may_be_label, labels)):
         return []
     fields = [Field(label, next((value for value in values if _is_under(label, value)), None)) for label in labels]
-    return fields if sum(field.value is not None for field in fields) == len(values) else []
+    return fields if Counter(field.value for field in fields if field.value) == Counter(values) else []
 
 
 def _may_be_label(line: Line) -> bool:

@@ -92,9 +92,8 @@ def usual_look(lines: Iterable[Line]) -> Look:
     """That of the most characters."""
     looks: Counter[Look] = Counter()
     for line in lines:
-        looks[Look(max(round(2 * line.size), 1) / 2, Trait.BOLD in line.traits, line.font, line.colour)] += len(
-            line.text
-        )
+        size = max(round(2 * line.size), 1) / 2
+        looks[Look(size, Trait.BOLD in line.traits, line.font, line.colour)] += len(line.text)
     return max(looks, key=looks.__getitem__)
 
 

@@ -3,12 +3,15 @@
 import pymupdf
 import pytest
 
+from pagemill.layout.tables.columns import Piece
 from pagemill.layout.tables.grid import best_grid
-from pagemill.layout.tables.phrases import is_number
+from pagemill.layout.tables.links import find_links
+from pagemill.layout.tables.phrases import Phrase, is_number
 from pagemill.layout.tables.rules import Rules
 from pagemill.layout.tables.sketch import sketch
 from pagemill.rect import Rect
 from pagemill.text.line import Line, Trait
+from tests.support.reading import codes
 from tests.support.sheet import LEFT, RIGHT, tables_in, texts
 
 
@@ -178,3 +181,31 @@ def test_years_set_left_under_two_headings_are_over_their_own_amounts(sheet, res
         sheet.line(*row, at=(LEFT, -274, -354, -434, -514))
     _, years, *rows = texts(result())
     assert (years[-4:], rows) == (["2025", "2024"] * 2, body)
+
+
+def test_a_colon_for_a_missing_number_keeps_its_cell(sheet, result):
+    rows = [["Farm", "Wheat", "Rye"], ["Upper", "112.4", ":"], ["Lower", ":", "108.2"], ["West", "107.7", "117.9"]]
+    for row in rows:
+        sheet.line(*row)
+    read = result()
+    assert (texts(read), codes(read)) == (rows, [])
+
+
+def test_a_label_that_reaches_into_a_column_with_no_values_still_wraps():
+    rows = [["Item", "Note", "Price"], ["Flour", "", "7.00"], ["Cheese and tomato on toasted rye", "", "6.50"]]
+    rows += [["bread", "", ""], ["Tea", "", "1.40"]]
+    printed = [
+        [
+            Piece(Phrase.of([Line(Rect(x, 12 * y, x + 5 * len(text), 12 * y + 10), text, 10)]), y, columns)
+            for column, (x, text) in enumerate(zip((0, 120, 200), row, strict=True))
+            if text and (columns := range(column, column + 1 + (len(text) > 24)))
+        ]
+        for y, row in enumerate(rows)
+    ]
+    assert next(link.weight for link in find_links(printed, 1) if link.below.phrase.text == "bread") > 0
+
+
+def test_dots_between_two_words_of_a_cell_are_no_leader(sheet, result):
+    rows = [["Quantity", "Range", "Unit"], ["Torque", "2 ... 15", "N · m"], ["Speed", "10 .. 90", "rpm"]]
+    sheet.boxes(rows)
+    assert texts(result()) == rows

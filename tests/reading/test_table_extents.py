@@ -171,3 +171,26 @@ def test_two_guesses_that_touch_do_not_take_in_the_text_beside_them(sheet):
     guesses = [Region(BlockType.TEXT, Rect(LEFT, 170, 300, 218)), Region(BlockType.TABLE, Rect(400, 170, RIGHT, 296))]
     tables = find_tables(guesses, lines, Rules())
     assert [[[cell.text for cell in row] for row in table.rows] for table in tables] == [ITEMS, side]
+
+
+def test_a_receipts_tables_leave_out_the_time_above_and_the_thanks_below(sheet):
+    items = [["Flat white", "7.00"], ["Toast", "6.50"], ["Total", "13.50"]]
+    tax = [["Rate", "Net", "VAT", "Gross"], ["20%", "11.25", "2.25", "13.50"]]
+    sheet.line("14/03/2025 12:41", at=(130,))
+    for rows, at in [(items, (LEFT, -270)), (tax, (LEFT, -165, -210, -270))]:
+        sheet.y += 12
+        for row in rows:
+            sheet.line(*row, at=at, pitch=13)
+    sheet.line("Thank you", at=(150,), pitch=12)
+    lines = extract_layer(sheet.page, sheet.page.get_displaylist()).lines
+    tables = find_tables([Region(BlockType.TABLE, Rect(LEFT, 198, 270, sheet.y))], lines, Rules())
+    assert [[[cell.text for cell in row] for row in table.rows] for table in tables] == [items, tax]
+
+
+def test_a_forms_value_is_not_also_the_label_of_larger_type_under_it(sheet, result):
+    rows = [(200, 8, "Name Town"), (212, 10, "Ada Leeds"), (225, 8, "Trade Works"), (237, 10, "Miller Upper")]
+    rows += [(250, 13, "Barley Oats"), (263, 8, "Stable Gate"), (275, 10, "North Second")]
+    for y, size, words in rows:
+        for x, word in zip((LEFT, 300), words.split(), strict=True):
+            sheet.page.insert_text((x, y), word, fontsize=size)
+    assert text_of(result()).count("Miller") == 1

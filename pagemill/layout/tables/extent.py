@@ -208,6 +208,8 @@ class _Column:
             return False
         if self._is_ruled(bottom, row):
             return self._is_ruled_below(row) and self._is_guessed(row)
+        if sum(cell.rect.shared_width(row.rect) > 0 for cell in bottom.phrases[1:] if cell.is_number) > 1:
+            return self._is_ruled_below(row)  # What runs under two numbers carries on neither.
         is_tight = self._gap(bottom, row) < _TIGHT
         if self._has_label(row):
             return self._is_ruled_below(row) or (is_tight and self._is_guessed(row))

@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from math import inf
 
 from pagemill.layout.tables.columns import Piece, Pieces
-from pagemill.layout.tables.phrases import OVERLAPPING, Phrase, Printed, extent, middle
+from pagemill.layout.tables.phrases import COLONS, OVERLAPPING, Phrase, Printed, extent, middle
 from pagemill.layout.tables.rules import Rule, between, is_across, passes
 
 _COLUMN_NAME = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\s?(?:\D*|\(\d\))|\(\d{1,2}\)|\d\d?[./]\d\d?[./]\d{2,4}")
@@ -142,4 +142,4 @@ def _is_form(line: Sequence[Phrase]) -> bool:
     if len(line) < 2:
         return False
     are_keys = len(line) % 2 == 0 and _is_bold(line[::2]) and not any(each.is_bold for each in line[1::2])
-    return (are_keys and not line[-1].is_number) or all(phrase.text.endswith((":", "：")) for phrase in line[::2])
+    return (are_keys and not line[-1].is_number) or all(phrase.text.endswith(COLONS) for phrase in line[::2])

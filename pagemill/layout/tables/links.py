@@ -220,7 +220,7 @@ class _Wording:
         first, second, is_label = above.phrase, below.phrase, below.columns.start == 0
         next_word = second.size if _UNSPACED.match(second.text) else second.words[0].rect.width
         needed = first.rect.x1 + next_word + _SPACE * first.size
-        if needed < self.rights.get(above.columns[-1], inf) - first.size:
+        if needed < self.rights.get(above.columns[-1], -inf) - first.size:
             return -_SURE if is_label and not second.text.startswith("(") else -_LIKELY
         starts_small = self._runs_on(above, below) or second.text[0] in "(&"
         if starts_small and (len(first.words) > 1 or not first.text[0].islower()):

@@ -21,14 +21,17 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _LEADER = re.compile(r"[.·…]{4,}|^[.·…]+$")
+_JOINING_DOTS = re.compile(r"\.{2,3}|[·…]")
 _TYPED_RULE, _DASHES = re.compile(r"[-=─━]{6,}"), re.compile(r"[-=─━]{2,}")
 _BLANK = re.compile(r"_{6,}")
 """A rule if its line has nothing else, and otherwise a cell to fill in."""
 _CURRENCY = frozenset("$€£¥₹")
 _MARKERS = frozenset("•◦▪■●○<>")
 _CLOSERS = frozenset({"%", ")", ")%", "%)"})
-_THOUSANDS = re.compile(r"[^\d.,]*\d{1,3} \d{3}(?:[.,]\d+)?\D*")
+_ONE_VALUE = re.compile(r"[^\d.,]*\d{1,3} \d{3}(?:[.,]\d+)?\D*|\d+[-./]\d+[-./]\d+ \d\d?:\d\d(?::\d\d)?")
+"""A number with a space between its thousands, or a date with its time."""
 
+COLONS = (":", "：")
 OVERLAPPING = 0.8
 """In ems. Lines of print with a smaller pitch are one row, whose cells are centred on each other."""
 _LETTER = 0.5
@@ -100,19 +103,28 @@ def cell_words(words: Iterable[Line]) -> list[Line]:
     """Without dot leaders and typed rules, which belong to no cell. Short dashes beside such a rule are part of it."""
     words = list(words)
     ruled = {word.rect.y for word in words if _TYPED_RULE.fullmatch(word.text)}
-    kept = (word for word in words if not (word.rect.y in ruled and _DASHES.fullmatch(word.text)))
-    return [part for word in kept for part in _without_leader(word)]
+    kept = [word for word in words if not (word.rect.y in ruled and _DASHES.fullmatch(word.text))]
+    signs = {trio[1] for trio in zip(kept, kept[1:], kept[2:], strict=False) if _joins_words(*trio)}
+    return [part for word in kept for part in ([word] if word in signs else _without_leader(word))]
 
 
 def phrase_rows(words: Sequence[Line], upright: Sequence[Rule]) -> list[list[Phrase]]:
     level = rows([word for word in words if word.is_level])
     level = [row for row in level if not all(_BLANK.fullmatch(word.text) for word in row)]
-    printed = [_phrases(sorted(row, key=lambda word: word.rect.x0), upright) for row in level]
+    groups = [_groups(sorted(row, key=lambda word: word.rect.x0), upright) for row in level]
+    printed = [list(map(Phrase.of, row)) for row in (map(_with_colons, groups) if _are_fields(groups) else groups)]
     # A heading on its side joins the line at its foot.
     for word in words:
         if not word.is_level and printed:
             min(printed, key=lambda line: abs(line[0].rect.y1 - word.rect.y1)).append(Phrase.of([word]))
     return [sorted(line, key=lambda phrase: phrase.rect.x0) for line in printed]
+
+
+def _joins_words(before: Line, dots: Line, after: Line) -> bool:
+    """As in "2 ... 15" or "N · m"."""
+    if not _JOINING_DOTS.fullmatch(dots.text) or _LEADER.search(before.text) or _LEADER.search(after.text):
+        return False
+    return max(abs(_gap(before, dots)), abs(_gap(dots, after))) < _SPACE
 
 
 def _without_leader(word: Line) -> Iterator[Line]:
@@ -129,19 +141,27 @@ def _without_leader(word: Line) -> Iterator[Line]:
         yield word._replace(text=after[0], rect=Rect(x1 - step * len(after[0]), y0, x1, y1))
 
 
-def _phrases(words: list[Line], upright: Sequence[Rule]) -> list[Phrase]:
+def _groups(words: list[Line], upright: Sequence[Rule]) -> list[list[Line]]:
+    """The words of each phrase."""
     groups, signs_follow, space = [[words[0]]], _signs_follow(words), _widest_space(words)
     for last, word in pairwise(words):
         if not _is_amount(last, word, signs_follow=signs_follow) and _is_apart(groups[-1], word, upright, space):
             groups.append([])
         groups[-1].append(word)
-    return list(map(Phrase.of, _with_colons(groups)))
+    return groups
+
+
+def _are_fields(lines: Sequence[Sequence[Sequence[Line]]]) -> bool:
+    """Whether colons stand in columns of their own. In a column of numbers, one stands for a number that is missing."""
+    firsts = [group[0] for line in lines for group in line[1:]]
+    colons = {word.rect._replace(y0=0, y1=0) for word in firsts if word.text in COLONS}
+    return not any(word.rect.shared_width(colon) > 0 and is_number(word.text) for colon in colons for word in firsts)
 
 
 def _with_colons(groups: list[list[Line]]) -> list[list[Line]]:
     """A form may set its colons in a column of their own. Each belongs to the label before it."""
     for label, value in pairwise(groups):
-        if label and value[0].text in (":", "："):
+        if label and value[0].text in COLONS:
             label.append(value.pop(0))
     return list(filter(None, groups))
 
@@ -183,7 +203,7 @@ def _widest_gap(phrase: Sequence[Line], word: Line, space: float) -> float:
     if (
         are_numbers
         and word.text not in _CURRENCY
-        and not _THOUSANDS.fullmatch(f"{last.text} {word.text}")
+        and not _ONE_VALUE.fullmatch(f"{last.text} {word.text}")
         and is_number(phrase[0].text)
     ):
         return _BETWEEN_NUMBERS

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from pagemill.layout.tables.phrases import is_number, is_sign
+from pagemill.layout.tables.phrases import COLONS, is_number, is_sign
 from pagemill.layout.tables.rules import Rules, between, passes
 from pagemill.rect import Rect
 from pagemill.text.joining import width_in_ems
@@ -13,7 +13,6 @@ from pagemill.text.line import Line, Trait, rows
 from pagemill.text.patterns import BULLET
 
 _DIGIT = re.compile(r"\d")
-_COLONS = (":", "：")
 _LEAST_VALUES = 3
 _MOST_OPEN = 100
 """Stacks that stand side by side. The limit keeps the time linear on a drawing full of labels."""
@@ -88,8 +87,8 @@ def _records(row: Sequence[Line], rules: Rules) -> Iterator[_Record]:
             continue
         if amounts := list(takewhile(_is_amounts, islice(row, index + 1, None))):
             yield _Record(label, amounts)
-        elif row[index + 1].text.startswith(_COLONS):
-            yield _Record(label, row[index + 1 : index + (3 if row[index + 1].text in _COLONS else 2)])
+        elif row[index + 1].text.startswith(COLONS):
+            yield _Record(label, row[index + 1 : index + (3 if row[index + 1].text in COLONS else 2)])
         elif _is_field(label, row[index + 1], rules):
             yield _Record(label, [row[index + 1]])
 
@@ -111,14 +110,14 @@ def _is_amounts(line: Line) -> bool:
 
 def _is_field(label: Line, value: Line, rules: Rules) -> bool:
     """The label is bold or ends in a colon, or the value is in a box or on a line that the label is outside of."""
-    if len(label.text) > _LONGEST_LABEL or value.text.endswith(_COLONS):
+    if len(label.text) > _LONGEST_LABEL or value.text.endswith(COLONS):
         return False
     padding = _PADDING * value.size
     under = between(rules.level, value.rect.y, value.rect.y1 + padding)
     own = (rule for rule in under if rule.start > max(label.rect.x1, value.rect.x0 - padding))
     is_near = value.rect.x0 - label.rect.x0 < _LONGEST_CELL * label.size
     is_term = is_near and Trait.BOLD in label.traits and Trait.BOLD not in value.traits
-    return is_term or label.text.endswith(_COLONS) or passes(own, value.rect.x)
+    return is_term or label.text.endswith(COLONS) or passes(own, value.rect.x)
 
 
 def _is_short_cells(row: Sequence[Line]) -> bool:

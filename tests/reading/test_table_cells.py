@@ -209,3 +209,11 @@ def test_dots_between_two_words_of_a_cell_are_no_leader(sheet, result):
     rows = [["Quantity", "Range", "Unit"], ["Torque", "2 ... 15", "N · m"], ["Speed", "10 .. 90", "rpm"]]
     sheet.boxes(rows)
     assert texts(result()) == rows
+
+
+def test_dots_in_place_of_a_number_stay_and_those_of_a_short_leader_do_not(sheet, result):
+    rows = [["Wheat", "120", "135"], ["Barley", "..", "85"], ["Rye", "40", "..."], ["Oats", "12", "19"]]
+    sheet.line("Grain", "2024", "2025", at=(LEFT, -354, -434), font="hebo")
+    for label, *amounts in rows:
+        sheet.line(label, "..", "..", *amounts, at=(LEFT, 180, 230, -354, -434))
+    assert texts(result())[1:] == rows

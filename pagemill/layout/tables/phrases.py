@@ -17,11 +17,12 @@ _NUMBER = re.compile(
     rf"(?:[-–—−+±<>≤≥~(\[$€£¥₹▲△\s]|{_CURRENCY_NAME}|[A-Z]{{1,2}}\$)*"
     r"[.,]?\d[\d\s.,'’:/%‰()\[\]±–−+*†‡§¶⁰¹²³⁴-⁹⁽⁾-]*"
     rf"(?:[a-zA-Z$€£¥₹]|{_CURRENCY_NAME})?(?:\s?[CD]R)?"
-    r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*]|n[./]?a\.?",
+    r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*…]|\.{2,3}|n[./]?a\.?",
     re.IGNORECASE,
 )
 _LEADER = re.compile(r"[.·…]{4,}|^[.·…]+$")
 _JOINING_DOTS = re.compile(r"\.{2,3}|[·…]")
+_NO_VALUE = re.compile(r"\.{2,3}|…")
 _TYPED_RULE, _DASHES = re.compile(r"[-=─━]{6,}"), re.compile(r"[-=─━]{2,}")
 _BLANK = re.compile(r"_{6,}")
 """A rule if its line has nothing else, and otherwise a cell to fill in."""
@@ -105,6 +106,7 @@ def cell_words(words: Iterable[Line]) -> list[Line]:
     ruled = {word.rect.y for word in words if _TYPED_RULE.fullmatch(word.text)}
     kept = [word for word in words if not (word.rect.y in ruled and _DASHES.fullmatch(word.text))]
     signs = {trio[1] for trio in zip(kept, kept[1:], kept[2:], strict=False) if _joins_words(*trio)}
+    signs.update(_missing_values(kept))
     return [part for word in kept for part in ([word] if word in signs else _without_leader(word))]
 
 
@@ -125,6 +127,14 @@ def _joins_words(before: Line, dots: Line, after: Line) -> bool:
     if not _JOINING_DOTS.fullmatch(dots.text) or _LEADER.search(before.text) or _LEADER.search(after.text):
         return False
     return max(abs(_gap(before, dots)), abs(_gap(dots, after))) < _SPACE
+
+
+def _missing_values(words: Sequence[Line]) -> list[Line]:
+    """Two or three dots in a column of numbers say that one is not known."""
+    if not (dots := [word for word in words if _NO_VALUE.fullmatch(word.text)]):
+        return []
+    places = {round(x) for word in words if word.text[-1].isdecimal() for x in (word.rect.x, word.rect.x1)}
+    return [each for each in dots if not places.isdisjoint(range(int(each.rect.x0), int(each.rect.x1) + 2))]
 
 
 def _without_leader(word: Line) -> Iterator[Line]:

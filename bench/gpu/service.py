@@ -15,6 +15,7 @@ import httpx
 import psutil
 
 from bench.gpu.meter import Meter
+from bench.gpu.processes import kill
 from bench.quality.usage import usage_figures
 from pagemill.document import Document
 
@@ -33,6 +34,10 @@ class Service:
         self.url = f"http://127.0.0.1:{port}"
         limits = httpx.Limits(max_keepalive_connections=0)
         self._http = httpx.AsyncClient(base_url=f"{self.url}/v1", timeout=300, limits=limits)
+
+    def kill(self) -> None:
+        serve = psutil.Process(self._process.pid)
+        kill([serve, *serve.children(recursive=True)])
 
     async def get(self, route: str, **query: str) -> Any:
         return (await self._http.get(route, params=query)).raise_for_status().json()

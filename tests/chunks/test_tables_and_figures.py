@@ -1,6 +1,7 @@
 """Each piece of a table or figure can be understood by itself."""
 
 import time
+import timeit
 
 import pytest
 
@@ -84,9 +85,8 @@ def test_the_work_for_a_table_grows_in_step_with_its_rows(format):
     def cpu_seconds(count):
         links = [Link(text=f"Farm {n}", url=f"https://example.org/{n}") for n in range(count)]
         result = stated(table([["Farm", "In"], *([link.text, "<"] for link in links)], links=links))
-        started = time.process_time()
-        exported(result, format)
-        return time.process_time() - started
+        # This also stops the garbage collector, whose time depends on what earlier tests have left.
+        return min(timeit.repeat(lambda: exported(result, format), timer=time.process_time, number=1, repeat=2))
 
     cpu_seconds(10)
     # Ten times the rows would take a hundred times as long if the work were quadratic.

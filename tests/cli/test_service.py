@@ -111,6 +111,7 @@ def test_after_ctrl_c_a_batch_submits_nothing_twice(service, tmp_path):
     for marker in markers:
         marked_pdf(inputs / f"batch-{marker}.pdf", [marker])
     (inputs / "junk.pdf").write_text("not a document")
+    markers.sort(key=lambda marker: -(inputs / f"batch-{marker}.pdf").stat().st_size)  # As a batch takes them.
     service.engine.set("hold", *markers[3:])
     arguments = ("parse", tmp_path / "in", "-o", tmp_path / "out", "--mode", "vlm", "--in-flight", 4)
     with running(tmp_path / "log", *arguments, **service.settings) as run:
@@ -124,7 +125,7 @@ def test_after_ctrl_c_a_batch_submits_nothing_twice(service, tmp_path):
     assert "Skipped 3 files" in again.stderr
     assert "junk.pdf: " in again.stderr.splitlines()[-1]
     assert len(service.client.documents(search="batch-").documents) == len(markers)
-    assert [marker for marker in service.engine.markers() if marker in markers] == markers
+    assert [marker for marker in service.engine.markers() if marker in markers] == sorted(markers)
     for marker in markers:
         assert markers_in((tmp_path / f"out/deep/batch-{marker}/batch-{marker}.md").read_text()) == [marker]
 

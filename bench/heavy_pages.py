@@ -8,6 +8,7 @@ import argparse
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,8 @@ MOST_GROWTH = 15
 """In CPU time, for ten times the size."""
 LEAST_SECONDS = 0.3
 """A shorter time is within the noise of start-up, and counts as this."""
+START_UPS = 5
+"""The quickest counts. One slow start would make a small case look free, and its growth steep."""
 MOST_MIB = 2048
 DRAWING_SECONDS = 10
 PROSE = "the mill stands where a river narrows and its wheel has turned for three hundred years".split()  # noqa: SIM905
@@ -117,6 +120,7 @@ class Cost(NamedTuple):
 
 
 def parse(path):
+    shutil.rmtree(path.parent / path.stem, ignore_errors=True)  # Or the file would be skipped as done.
     command = [sys.executable, "-m", "pagemill_cli", "parse", path, "-o", path.parent, "--mode", "fast"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     with process:
@@ -156,7 +160,7 @@ def main():
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as folder:
         _write_page(Path(folder, "word.pdf"), (595, 842), [(72, 72, "Mill")])
-        start_up = parse(Path(folder, "word.pdf")).seconds
+        start_up = min(parse(Path(folder, "word.pdf")).seconds for _ in range(START_UPS))
         print(f"start-up: {start_up:.1f} s of CPU")
         results = [measure(name, Path(folder), start_up) for name in names]
     return int(not all(results))

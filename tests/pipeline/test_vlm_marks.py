@@ -58,3 +58,10 @@ async def test_html_for_a_raised_mark_is_not_kept_as_text_on_a_scan(tmp_path):
     answer = element("text", "The  yard  is  12 m<sup>2</sup> in size.")
     (block,) = await blocks_of(tmp_path, "The yard is 12 m<sup>2</sup> in size.", answer, ocr=True)
     assert block.text == "The yard is 12 m² in size."
+
+
+async def test_a_struck_out_cell_stays_struck_beside_one_in_latex(tmp_path):
+    html = "<table cellpadding=6><tr><td>Grain<td>x+y<tr><td>Wheat<td><s>300</s></table>"
+    answer = element("otsl", r"<ched>Grain<ched>\(x+y\)<nl><fcel>Wheat<fcel>300<nl>", (40, 30, 200, 120))
+    (table,) = await blocks_of(tmp_path, html, answer)
+    assert "<s>300</s>" in table.text

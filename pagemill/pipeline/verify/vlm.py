@@ -26,6 +26,7 @@ from pagemill.pipeline.verify.characters import (
 from pagemill.pipeline.verify.verdict import TEXT_DIFFERS, Verdict, from_model
 from pagemill.tables import read_table, write_table
 from pagemill.text.line import UNSOUND, paragraph
+from pagemill.text.marks import STROKE
 
 _DISAGREEMENT = 0.45
 """Of two readers that differ, one is wrong, and it is seldom the text layer."""
@@ -64,7 +65,8 @@ def _table(region: PlannedRegion, reading: Reading) -> Candidate:
     table = read_table(reading.text)
     lines = region.printed.lines
     if cells := tables.cells_on_words(table, lines):
-        text = reading.text if _has_mathematics(reading) else write_table(tables.with_text_of(table, cells))
+        keeps_latex = _has_mathematics(reading) and not any(STROKE in line.text for line in lines)
+        text = reading.text if keeps_latex else write_table(tables.with_text_of(table, cells))
         fit = measure_fit(cells, region.printed.rules)
         candidate = from_model(region, text, fit_evidence(fit))
         return (

@@ -33,7 +33,7 @@ class Device:
 
 
 def divided(*numbers):
-    """The slices' memory is from Telegraf's recording, and the refusal from nvidia-container-toolkit's issue 842."""
+    """The slices' memory is from Telegraf's recording, and the refusal from users of nvidia-container-toolkit."""
     name = "NVIDIA A100-SXM4-80GB"
     slices = {n: Device(f"{name} MIG 1g.20gb", NOT_SUPPORTED, 19968, 19955, uuid=f"MIG-{n}") for n in numbers}
     return Device(name, (8, 0), NO_PERMISSION, slices=slices, mig_mode=[1, 1])
@@ -45,7 +45,7 @@ H100 = Device("NVIDIA H100 80GB HBM3", (9, 0), 81559, 81079, mig_mode=[0, 0])
 T4 = Device("Tesla T4", (7, 5), 15360, 13939)
 RTX_2070 = Device("NVIDIA GeForce RTX 2070", (7, 5), 8192, 7786)
 BUSY_RTX_PRO = Device("NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition", (12, 0), 97887, 31531)
-# As an owner recorded it in nvitop's pull request 208, with the host's memory.
+# As an owner recorded it for the nvitop project, with the host's memory.
 SPARK = Device("NVIDIA GB10", (12, 1), NOT_SUPPORTED)
 SPARK_MEMORY = SimpleNamespace(total=127600748 << 10, available=118566368 << 10)
 # From NVIDIA's documentation.

@@ -1,7 +1,9 @@
 """What is known of an uploaded file before any page is read."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from pydantic import field_validator
 
@@ -25,6 +27,18 @@ class SourceKind(OpenEnum):
     def is_office(self) -> bool:
         """An Office file has no page images. It counts as one page, and is read on a CPU in every mode."""
         return self not in (SourceKind.PDF, SourceKind.IMAGE)
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """Where a document is on this machine, and how to open it."""
+
+    id: str
+    """Tells it from an earlier document at the same path, which a process may still have open."""
+    path: Path
+    kind: SourceKind
+    password: str | None = field(default=None, repr=False)
+    file_type: str | None = None
 
 
 class Bookmark(Value):

@@ -10,7 +10,7 @@ from pagemill.page_result import PageResult
 from pagemill.runtime.process_pool import Aborted, ProcessPool
 from pagemill.runtime.store import Missing
 from pagemill.status import Stage
-from pagemill_cpu import stages
+from pagemill_cpu import assembly, pages, stages
 from pagemill_cpu.notify import notify
 from pagemill_cpu.settings import CpuSettings
 from pagemill_queue.ledger import MaintenanceTask
@@ -27,7 +27,7 @@ class CpuBackend:
         if not self._processes:
             raise Misconfigured("Every PAGEMILL_*_PROCESSES is 0, which leaves this worker nothing to do.")
         self._children = {
-            stage: ProcessPool(count, partial(stages.prepare, stage), stages.close_sources)
+            stage: ProcessPool(count, partial(stages.prepare, stage), pages.close_sources)
             for stage, count in self._processes.items()
         }
         # A split is so short that its process would idle between a commit and the next claim, so one more stands by.
@@ -74,7 +74,7 @@ class CpuBackend:
         claim, images = job.claim, self._service.images
         file = self._service.sources.open(claim.document, claim.spec)
         cache = job.cache if self._settings.result_cache else None
-        work = partial(stages.start_page, file, claim.page, claim.spec.options, self._settings.max_page_pixels, cache)
+        work = partial(pages.start_page, file, claim.page, claim.spec.options, self._settings.max_page_pixels, cache)
         outcome, digest = self._children[claim.stage].call(work, claim.seconds, job.aborted)
         if isinstance(outcome, PageResult):
             job.commit(outcome, digest)
@@ -88,9 +88,9 @@ class CpuBackend:
         record = service.ledger.record(claim.document)
         if record is None:
             raise Interrupted
-        work = partial(stages.assemble, self._settings.store_location, claim.document, record, claim.attempt)
+        work = partial(assembly.assemble, self._settings.store_location, claim.document, record, claim.attempt)
         outcome = self._children[Stage.ASSEMBLE].call(work, claim.seconds, job.aborted)
-        if isinstance(outcome, stages.PagesLost):
+        if isinstance(outcome, assembly.PagesLost):
             service.store_identity.check()
             job.report(partial(service.claims.reread, claim, outcome.positions))
         elif not job.report(partial(service.claims.commit_assembly, claim, outcome.summary, outcome.seconds)):

@@ -6,11 +6,12 @@ from pagemill.blocks import Page
 from pagemill.document import Document
 from pagemill.errors import Conflict, NotFound
 from pagemill.page_result import PageResult, page_of_image
+from pagemill.source_info import SourceFile
 from pagemill.status import PageState
 from pagemill_queue.documents import Documents
 from pagemill_queue.ledger import Ledger
 from pagemill_queue.storage.files import Files, Output, output_key
-from pagemill_queue.storage.sources import SourceFile, Sources
+from pagemill_queue.storage.sources import Sources
 
 
 class Results:

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pymupdf
 import pytest
 
 import pagemill
@@ -31,6 +32,14 @@ async def test_it_works_inside_an_event_loop_and_from_threads(tmp_path):
     with ThreadPoolExecutor(2) as threads:
         results = list(threads.map(lambda pages: pagemill.parse(path.read_bytes(), pages=pages), ["1", "2"]))
     assert [result.markdown.strip() for result in results] == [pdfs.page_text(1), pdfs.page_text(2)]
+
+
+def test_a_file_that_is_saved_again_at_the_same_path_is_read_anew(tmp_path):
+    for amount in ("100.00", "250.00", "999.00"):
+        with pymupdf.open() as document:
+            pdfs.write(document.new_page(), f"The amount due is {amount} euros.", 300)
+            document.save(tmp_path / "download.pdf")
+        assert pagemill.parse(tmp_path / "download.pdf", mode="fast").markdown == f"The amount due is {amount} euros.\n"
 
 
 def test_bad_input_raises_the_errors_of_the_service(tmp_path):

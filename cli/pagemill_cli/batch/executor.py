@@ -15,12 +15,12 @@ from pagemill.page_result import PageResult
 from pagemill.runtime.cpus import cpu_limit
 from pagemill.runtime.logs import configure_logs
 from pagemill.runtime.process_pool import ChildError, ProcessPool
+from pagemill.source_info import SourceFile
 from pagemill_cli.batch import stages
 from pagemill_cli.console import err
-from pagemill_cpu.stages import close_sources, start_page
+from pagemill_cpu.pages import close_sources, start_page
 from pagemill_gpu.engines import EngineDead
 from pagemill_gpu.settings import GpuSettings
-from pagemill_queue.storage.sources import SourceFile
 
 if TYPE_CHECKING:
     from pagemill_gpu.reader import Reader

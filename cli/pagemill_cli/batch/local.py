@@ -4,6 +4,7 @@ Each page is kept as soon as it is read, so an interrupted document goes on from
 """
 
 import asyncio
+import uuid
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from pagemill.blocks import Page
 from pagemill.errors import BadInput, Misconfigured, PagemillError, TooLarge, Unavailable
 from pagemill.modes import Mode, ModelName
 from pagemill.options import Options, choose_options, choose_pages
+from pagemill.source_info import SourceFile
 from pagemill.version import PIPELINE_VERSION
 from pagemill_cli.batch import stages
 from pagemill_cli.batch.executor import LocalExecutor
@@ -20,7 +22,6 @@ from pagemill_cli.batch.parser import BatchItem, Outcome, Request
 from pagemill_cli.batch.stages import Work
 from pagemill_cli.model_choice import choose_model
 from pagemill_gpu.settings import GpuSettings
-from pagemill_queue.storage.sources import SourceFile
 
 _PAGES_ASSEMBLED_IN_ONE_TIMEOUT = 1000
 
@@ -56,7 +57,7 @@ class LocalParser:
         info = await self._executor.in_child(
             partial(stages.probe, path, self._request.password, item.input.relative.name)
         )
-        file = SourceFile(path=path, password=self._request.password, kind=info.kind, file_type=info.file_type)
+        file = SourceFile(uuid.uuid4().hex, path, info.kind, self._request.password, info.file_type)
         work = Work(item.input.relative.name, item.scratch, self._options, self._request)
         numbers = choose_pages(self._request.pages, info.page_count)
         if len(numbers) > self._executor.settings.max_pages:

@@ -5,27 +5,18 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
 
 from pagemill.runtime.disk import disk_errors
 from pagemill.runtime.store import Missing, Store, store_errors
-from pagemill.source_info import SourceKind
+from pagemill.source_info import SourceFile
 from pagemill_queue.records import Spec, is_document_id
 from pagemill_queue.storage.files import password_key, source_key
 
 _IN_USE_SECONDS = 60
 _LEFT_OVER_SECONDS = 24 * 3600
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    path: Path
-    kind: SourceKind
-    password: str | None = field(default=None, repr=False)
-    file_type: str | None = None
 
 
 class Sources:
@@ -57,11 +48,11 @@ class Sources:
         """Raises `Missing` if the upload is gone."""
         password = self._store.get(password_key(id)).decode() if spec.has_password else None
         if not self._store.folder:
-            return SourceFile(self._download(id), spec.kind, password, spec.file_type)
+            return SourceFile(id, self._download(id), spec.kind, password, spec.file_type)
         path = self._store.folder / source_key(id)
         with store_errors(source_key(id)):
             path.stat()
-        return SourceFile(path, spec.kind, password, spec.file_type)
+        return SourceFile(id, path, spec.kind, password, spec.file_type)
 
     def forget(self, id: str) -> None:
         shutil.rmtree(self._cache_dir / id, ignore_errors=True)

@@ -17,6 +17,8 @@ _RISE, _DROP, _FURTHEST = 0.1, 0.07, 0.8
 """In ems from the baseline: where a superscript and a subscript begin, and where both end."""
 _FULL_SIZE_RISE = 0.25
 """In ems, for a number that is raised and not made smaller."""
+_MIDDLE = 0.36
+"""In ems: half the height of a capital."""
 _NOTE_NUMBER_SIZE = 0.75
 """Of the size of the line's type. A footnote's own number is this small even where it is not raised."""
 _TOUCHING = (-0.25, 0.25)
@@ -118,7 +120,15 @@ def _is_meant(script: _Script, main: Glyph) -> bool:
         return False  # Its line is marked as mathematics, and no number changes if it stays level.
     if base:
         return _TOUCHING[0] < (first.x0 - base.x1) / main.style.size < _TOUCHING[1] and (is_small or is_raised_number)
-    return is_small and (is_raised_number or (script.position == "sup" and bool(_NOTE_LETTER.fullmatch(script.text))))
+    if not is_small or _is_centred(first, main):
+        return False
+    return is_raised_number or (script.position == "sup" and bool(_NOTE_LETTER.fullmatch(script.text)))
+
+
+def _is_centred(glyph: Glyph, main: Glyph) -> bool:
+    """Whether it is raised only as far as puts the middles of both sizes of type level."""
+    centring = _MIDDLE * (main.style.size - glyph.style.size)
+    return abs(main.baseline - glyph.baseline - centring) < _DROP * main.style.size
 
 
 def _write(position: Position, glyphs: list[Glyph]) -> None:
@@ -132,5 +142,5 @@ def _write(position: Position, glyphs: list[Glyph]) -> None:
 def _raise_note_number(run: Run, main: Glyph) -> None:
     style, glyphs = next(run.spans())
     is_small = style.size < _NOTE_NUMBER_SIZE * main.style.size
-    if is_small and "".join(glyph.text for glyph in glyphs).isdecimal() and _position(glyphs[0], main) is None:
+    if is_small and "".join(glyph.text for glyph in glyphs).isdecimal() and _position(glyphs[0], main) != "sub":
         _write("sup", glyphs)

@@ -188,3 +188,11 @@ def test_a_dashed_line_strikes_out_all_that_it_crosses():
             page.draw_line((left, MIDDLE), (left + 2.5, MIDDLE), width=0.6)
 
     assert texts_of(draw) == [f"The rent is {struck('60')} {struck('pounds')} 85 pounds a year"]
+
+
+@pytest.mark.parametrize("size", [9, 12])
+def test_a_number_that_is_centred_beside_a_larger_label_is_not_raised(size):
+    def draw(page):
+        typeset(page, ("Total due ", {"fontsize": 18}), ("1,250", {"fontsize": size, "rise": 0.36 * (18 - size)}))
+
+    assert " ".join(texts_of(draw)) == "Total due 1,250"

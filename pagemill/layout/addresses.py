@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pagemill.layout.tables.phrases import is_number
 from pagemill.text.line import Line, row_text, rows
 
 _MOST_LINES = 8
@@ -18,4 +19,5 @@ def _is_address(column: Sequence[Line]) -> bool:
     texts = list(map(row_text, rows(column)))
     numbered = [text for text in texts if _DIGITS.search(text)]
     shapes = {_DIGITS.sub("0", _WORDS.sub("a", text)) for text in numbered}
-    return texts[0] not in numbered and sum("a" in shape for shape in shapes) > 1 and len(shapes) == len(numbered)
+    worded = [text for text in numbered if _WORDS.search(text) and not is_number(text)]
+    return texts[0] not in numbered and len(worded) > 1 and len(shapes) == len(numbered)

@@ -14,6 +14,7 @@ _LEAST_BOXES = 4
 _WIDEST = 2.0
 """Of a box. Those of a scale to tick, such as 1 to 5, are wider."""
 _HIGHEST = 3.0
+_NAMES_HEIGHT = 1.5
 
 
 def join_combs(lines: Sequence[Line], rules: Rules, em: float) -> tuple[Sequence[Line], Rules]:
@@ -22,8 +23,10 @@ def join_combs(lines: Sequence[Line], rules: Rules, em: float) -> tuple[Sequence
         box = Rect(sides[0].at, sides[0].start, sides[-1].at, sides[0].end)
         inside = sorted((line for line in lines if box.holds(line.rect)), key=lambda line: line.rect.x0)
         words = [word for line in inside for word in line.words()]
-        texts = ["".join(word.text for word in words if a.at <= word.rect.x < b.at) for a, b in pairwise(sides)]
+        texts = _by_box(words, sides)
         if len(words) < 2 or max(map(len, texts)) > 1 or sum(map(len, texts)) < len(words):
+            continue
+        if _are_columns(sides, lines, em):
             continue
         value = " ".join("".join(text or " " for text in texts).split())
         rect = Rect.around(word.rect for word in words)._replace(x0=box.x0 + em / 4)
@@ -31,6 +34,18 @@ def join_combs(lines: Sequence[Line], rules: Rules, em: float) -> tuple[Sequence
         lines = [joined if line is inside[0] else line for line in lines if line not in inside[1:]]
         rules = Rules.of(rules.level, set(rules.upright) - set(sides[1:-1]))
     return lines, rules
+
+
+def _by_box(words: Sequence[Line], sides: Sequence[Rule]) -> list[str]:
+    return ["".join(word.text for word in words if a.at <= word.rect.x < b.at) for a, b in pairwise(sides)]
+
+
+def _are_columns(sides: Sequence[Rule], lines: Sequence[Line], em: float) -> bool:
+    """Whether each box has a name of its own over it, as the days of a week do. Those of "D D M M Y Y" repeat."""
+    top = sides[0].start
+    words = [word for line in lines if top - _NAMES_HEIGHT * em < line.rect.y < top for word in line.words()]
+    names = _by_box(words, sides)
+    return all(names) and any(len(list(run)) == 1 for _, run in groupby(names))
 
 
 def _combs(upright: Sequence[Rule], em: float) -> Iterator[list[Rule]]:

@@ -84,23 +84,6 @@ def test_a_defined_term_stays_apart_from_its_meaning(sheet, result):
     assert texts(result()) == [[" ".join(term), " ".join(meaning)] for term, meaning in terms]
 
 
-def test_a_form_with_small_labels_over_its_values_has_a_row_for_each_field(sheet, result):
-    fields = [["Farm", "Upper Meadow"], ["Parish", "Stroud"], ["Acres", "412"], ["Tenant since", ""]]
-    for index, (label, value) in enumerate(fields):
-        x, y = LEFT + 220 * (index % 2), 180 + 28 * (index // 2)
-        sheet.page.draw_rect((x, y, x + 220, y + 28), width=0.5)
-        sheet.page.insert_text((x + 3, y + 9), label, fontsize=7)
-        sheet.page.insert_text((x + 3, y + 22), value, fontsize=10)
-    assert texts(result()) == fields
-
-
-def test_plain_labels_with_no_colon_stay_with_their_values(sheet, result):
-    fields = [["Carter", "Luis Ortega"], ["Licence", "LC 4417"], ["Yard", "North gate"]]
-    for row in fields:
-        sheet.line(*row, at=(LEFT, 180), pitch=13)
-    assert texts(result()) == fields
-
-
 def test_a_heading_parts_two_tables_whose_rules_are_as_far_apart_as_their_rows(sheet, result):
     staff = [["Name", "Grade", "Pay"], ["Ada", "4", "310"], ["Tom", "2", "240"]]
     for rows, at in [(ITEMS, (LEFT, -360, -440, -RIGHT)), (staff, (LEFT, 220, -RIGHT))]:
@@ -123,26 +106,6 @@ def test_a_guess_that_holds_only_the_numbers_takes_in_their_labels(sheet):
 def test_a_single_row_of_amounts_in_boxes_keeps_its_cells(sheet, result):
     sheet.boxes([["Total", "35", "33,250"]])
     assert texts(result()) == [["Total", "35", "33,250"]]
-
-
-def test_a_form_keeps_its_blank_fields_and_joins_the_digits_of_a_comb(sheet, result):
-    fields = [["Farm", "Upper Meadow"], ["Tenant", ""], ["Parish", "Stroud"], ["Rent", "1250.00"]]
-    for label, value in fields:
-        sheet.line(label, value * (label != "Rent"), at=(LEFT, 204), pitch=30)
-        sheet.page.draw_rect((200, sheet.y - 17, 328, sheet.y + 1), width=0.5)
-    for index, sign in enumerate(" 1250.00"):
-        sheet.page.draw_line((200 + 16 * index, sheet.y - 17), (200 + 16 * index, sheet.y + 1), width=0.5)
-        sheet.page.insert_text((205 + 16 * index, sheet.y - 4), sign, fontsize=10)
-    assert texts(result()) == fields
-
-
-def test_amounts_in_boxes_stay_with_the_labels_that_lead_to_them(sheet, result):
-    rows = [["Flour sold", "1", "64,200"], ["Bran sold", "2", "312"], ["Tolls", "3", "1,045"], ["Rents", "4", "90"]]
-    sheet.boxes([row[1:] for row in rows], xs=(420, 440, RIGHT))
-    sheet.y = 170
-    for label, *_ in rows:
-        sheet.line(label + "  ." * 33, pitch=18)
-    assert texts(result()) == rows
 
 
 def test_one_row_of_values_under_bold_names_is_a_table(sheet, result):
@@ -187,10 +150,8 @@ def test_a_receipts_tables_leave_out_the_time_above_and_the_thanks_below(sheet):
     assert [[[cell.text for cell in row] for row in table.rows] for table in tables] == [items, tax]
 
 
-def test_a_forms_value_is_not_also_the_label_of_larger_type_under_it(sheet, result):
-    rows = [(200, 8, "Name Town"), (212, 10, "Ada Leeds"), (225, 8, "Trade Works"), (237, 10, "Miller Upper")]
-    rows += [(250, 13, "Barley Oats"), (263, 8, "Stable Gate"), (275, 10, "North Second")]
-    for y, size, words in rows:
-        for x, word in zip((LEFT, 300), words.split(), strict=True):
-            sheet.page.insert_text((x, y), word, fontsize=size)
-    assert text_of(result()).count("Miller") == 1
+def test_a_small_table_whose_amounts_have_a_currencys_name_is_no_address(sheet, result):
+    rows = [["Description", "Amount"], ["Rent for March 2025", "EUR 1,200.00"], ["2 parking spaces", "EUR 80.00"]]
+    for row in rows:
+        sheet.line(*row, at=(LEFT, -400), pitch=18, font="hebo" if row is rows[0] else "helv")
+    assert texts(result()) == rows

@@ -58,7 +58,7 @@ class _Search:
 
     def add_forms(self) -> None:
         for fields in find_forms(self._lines):
-            lines, cells = [line for field in fields for line in field if line], form_cells(fields)
+            lines, cells = [line for label, value in fields for line in (label, *value)], form_cells(fields)
             rect = Rect.around(line.rect for line in lines)
             self.tables.append(Region(BlockType.TABLE, rect, lines, as_rows(cells, header_rows=0), cells=cells))
 

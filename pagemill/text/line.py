@@ -125,6 +125,8 @@ def usual_turn(lines: Iterable[Line]) -> int:
 
 def rows(lines: Sequence[Line]) -> list[list[Line]]:
     """The lines of one block in reading order, with those that stand side by side together."""
+    if len(lines) == 1:
+        return [[lines[0]]]
     turn = (usual_turn(lines) + (270 if mostly(Trait.VERTICAL, lines) else 0)) % 360
     placed = [(line.rect.turned(turn, 0, 0), line) for line in lines]
     bands: list[tuple[Rect, list[tuple[Rect, Line]]]] = []

@@ -217,3 +217,63 @@ def test_dots_in_place_of_a_number_stay_and_those_of_a_short_leader_do_not(sheet
     for label, *amounts in rows:
         sheet.line(label, "..", "..", *amounts, at=(LEFT, 180, 230, -354, -434))
     assert texts(result())[1:] == rows
+
+
+def test_words_set_left_are_under_their_centred_name_beside_an_empty_column(sheet, result):
+    rows = [["Work", "Rejected", "Approved", "Amount"], ["Milling", "", "Yes", "1,200.00"]]
+    rows += [["Carting", "", "Yes", "3,400.00"], ["Storage", "", "Yes", "800.00"]]
+    for row in rows:
+        at, font = ((LEFT, 234, 342, 453), "hebo") if row is rows[0] else ((LEFT, 204, 314, -RIGHT), "helv")
+        sheet.line(*row, at=at, font=font, pitch=18)
+        sheet.rule()
+    assert texts(result()) == rows
+
+
+@pytest.mark.parametrize(("opening", "is_ruled"), [("", False), ("0.00", True)])
+def test_dates_at_the_top_of_their_rows_are_not_taken_for_centred_labels(sheet, result, opening, is_ruled):
+    rows = [["Date", "Details", "Paid out", "Balance"], ["", "Brought forward", opening, "1,000.00"]]
+    rows += [["03 Mar", "Flour", "20.00", "980.00"], ["", "Water", "30.00", "950.00"], ["", "Salt", "10.00", "940.00"]]
+    rows += [["07 Mar", "Rent", "500.00", "440.00"], ["", "Cash", "50.00", "390.00"]]
+    for row in rows:
+        sheet.line(*row, at=(LEFT, 150, -440, -RIGHT), pitch=18, font="hebo" if row is rows[0] else "helv")
+        if is_ruled or row is rows[0]:
+            sheet.rule()
+    assert texts(result()) == rows
+
+
+def test_a_small_subheading_is_not_part_of_the_row_above(sheet, result):
+    sheet.line("Details", "Type", "Amount", at=(LEFT, 300, -RIGHT), font="hebo")
+    sheet.rule()
+    payments = [["Corner Stores", "Card", "20.00"], ["Valley Water", "Debit", "30.00"]]
+    rows = [["3 March 2025", "", ""], *payments, ["7 March 2025", "", ""], *payments]
+    for row in rows:
+        if row[1]:
+            sheet.line(*row, at=(LEFT, 300, -RIGHT))
+        else:
+            sheet.y += 16
+            sheet.page.insert_text((LEFT, sheet.y - 4), row[0], fontsize=8.5)
+    assert texts(result())[1:] == rows
+
+
+def test_an_invoices_last_item_does_not_span_its_totals(sheet, result):
+    rows = [["Work", "Days", "Price", "Amount"], ["Milling", "10", "50.00", "500.00"]]
+    rows += [["Carting", "12", "10.00", "120.00"], ["Storage", "3", "40.00", "120.00"]]
+    rows += [["", "", "Subtotal", "740.00"], ["", "", "VAT 20%", "148.00"], ["", "", "Total", "888.00"]]
+    for index, row in enumerate(rows):
+        sheet.line(*row, at=(LEFT, -300, -440, -RIGHT), pitch=18, font="helv" if index else "hebo")
+        sheet.rule(LEFT - 4 if index < 3 else 370)
+    assert texts(result()) == rows
+
+
+def test_dots_that_hide_a_cards_digits_stay(sheet, result):
+    rows = [["Card", "Holder", "Amount"], ["Visa ····4242", "Ada Miller", "20.00"], ["4111....1234", "Tom", "30.00"]]
+    sheet.boxes(rows)
+    assert texts(result()) == rows
+
+
+def test_each_leader_on_a_line_parts_its_words(sheet, result):
+    rows = [["Postage", "12", "1.50"], ["Copies", "40", "25"], ["Binding", "2", "4.00"], ["Envelopes", "10", "75"]]
+    sheet.line("Item                     Qty       Rate", font="cour")
+    for label, count, rate in rows:
+        sheet.line(label.ljust(20, ".") + count.rjust(8, ".") + rate.rjust(11, "."), font="cour")
+    assert texts(result())[1:] == rows

@@ -176,13 +176,20 @@ def _named_edges(header: Printed, body: Printed) -> list[float]:
     for column in unnamed:
         place = bisect(names, column)
         if free := [name for name in names[max(place - 1, 0) : place + 1] if name not in named]:
-            named[free[0]] = column
+            nearest = max(free, key=lambda name: min(name.x1, column.x1) - max(name.x0, column.x0))
+            named[free[0] if _is_set_right(column, body) else nearest] = column
     if not unnamed or not len(columns) == len(named) == len(pairs) + len(unnamed):
         return []
     whole = [Rect.around([name, named.get(name, name)]) for name in names]
     # Long labels and headings run on to the right.
     edges = [max(left.x1, right.x0 - 1) for left, right in pairwise(whole) if left.x1 < right.x0]
     return edges if len(edges) == len(whole) - 1 else []
+
+
+def _is_set_right(column: Rect, body: Printed) -> bool:
+    """Whether it holds numbers that end together. Those are at the far side of their cells from a name on the left."""
+    phrases = (phrase for line in body if len(line) > 1 for phrase in line if column.holds(phrase.rect))
+    return all(phrase.is_number and column.x1 - phrase.rect.x1 < phrase.size for phrase in phrases)
 
 
 def _strips(printed: Printed) -> list[Rect]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagemill.layout.tables.columns import Piece
+from pagemill.layout.tables.rules import Rule, between, passes
 from pagemill.rect import Rect
 
 # In ems.
@@ -18,7 +19,7 @@ class Group(NamedTuple):
     """Without the label."""
 
 
-def centred_groups(body: Sequence[Sequence[Piece]]) -> list[Group]:
+def centred_groups(body: Sequence[Sequence[Piece]], level: Sequence[Rule]) -> list[Group]:
     """Empty unless the rows divide exactly into runs, each with a label in the first column at its middle."""
     labels = _labels([piece for row in body for piece in row if piece.columns.stop == 1])
     rows = [values for row in body if (values := [piece for piece in row if piece.columns.stop > 1])]
@@ -32,11 +33,20 @@ def centred_groups(body: Sequence[Sequence[Piece]]) -> list[Group]:
         # A label with a line for each of its rows is several labels.
         if last is None or 1 < last + 1 - start <= len(label):
             return []
+        if passes(between(level, rects[start].y, rects[last].y), _extent(label).x):
+            return []
         groups.append(Group(label, rows[start : last + 1]))
         start = last + 1
-    # Labels at the top of their rows may fit by chance. Then the first has a row to itself, and none is between two.
-    is_centred = len(groups[0].rows) > 1 or any(len(group.rows) % 2 == 0 for group in groups)
-    return groups if start == len(rows) and is_centred else []
+    return groups if start == len(rows) and not _fit_by_chance(groups) else []
+
+
+def _fit_by_chance(groups: Sequence[Group]) -> bool:
+    """As labels at the top of their rows may. Then none is between two rows, and the first label is either in the first
+    row or under one of another kind, such as an opening balance.
+    """
+    filled = [{piece.columns.start for piece in row} for row in groups[0].rows]
+    starts_above = len(filled) > 1 and filled[0] >= filled[len(filled) // 2]
+    return not starts_above and all(len(group.rows) % 2 for group in groups)
 
 
 def _labels(pieces: Sequence[Piece]) -> list[list[Piece]]:

@@ -150,11 +150,12 @@ def _is_lone(line: Sequence[Piece]) -> bool:
 
 
 def _small_print(body: Pieces) -> set[int]:
-    """OCR's sizes are too rough to tell. Small capitals and bold type make headings."""
+    """OCR's sizes are too rough to tell. Small capitals, bold type, and type that begins the body make headings."""
     sizes = [line[0].phrase.size for line in body if len(line) > 1 and Trait.OCR not in line[0].phrase.words[0].traits]
     largest = _SMALLER * median(sizes or [0])
-    small = (piece for piece, *others in body if not others and piece.phrase.size < largest)
-    return {piece.line for piece in small if not piece.phrase.is_bold and not piece.phrase.text.isupper()}
+    lone = (piece for piece, *others in body if not others and piece.phrase.size < largest)
+    small = {piece.line for piece in lone if not piece.phrase.is_bold and not piece.phrase.text.isupper()}
+    return set() if small and body[0][0].line in small else small
 
 
 def _is_heading(phrase: Phrase) -> bool:

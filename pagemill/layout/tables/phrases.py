@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median
 from typing import Self
 
@@ -20,7 +20,8 @@ _NUMBER = re.compile(
     r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*…]|\.{2,3}|n[./]?a\.?",
     re.IGNORECASE,
 )
-_LEADER = re.compile(r"[.·…]{4,}|^[.·…]+$")
+_LEADER = re.compile(r"([.·…]{6,}|[.·…]{4,}$|^[.·…]+$)")
+"""A few dots before a word's last digits stand for hidden ones, as in a card's number."""
 _JOINING_DOTS = re.compile(r"\.{2,3}|[·…]")
 _NO_VALUE = re.compile(r"\.{2,3}|…")
 _TYPED_RULE, _DASHES = re.compile(r"[-=─━]{6,}"), re.compile(r"[-=─━]{2,}")
@@ -138,17 +139,19 @@ def _missing_values(words: Sequence[Line]) -> list[Line]:
 
 
 def _without_leader(word: Line) -> Iterator[Line]:
-    """What stands before and after one."""
-    before, *after = _LEADER.split(word.text, maxsplit=1)
-    if not after:
+    """What stands before, between and after them."""
+    parts = _LEADER.split(word.text)
+    if len(parts) == 1:
         yield word
         return
-    x0, y0, x1, y1 = word.rect
-    step = min(_LETTER * word.size, word.rect.width / max(len(before) + len(after[0]), 1))
-    if before:
-        yield word._replace(text=before, rect=Rect(x0, y0, x0 + step * len(before), y1))
-    if after[0]:
-        yield word._replace(text=after[0], rect=Rect(x1 - step * len(after[0]), y0, x1, y1))
+    texts, leaders = parts[::2], parts[1::2]
+    letters, x = sum(map(len, texts)), word.rect.x0
+    letter = min(_LETTER * word.size, word.rect.width / max(letters, 1))
+    dot = (word.rect.width - letter * letters) / (len(word.text) - letters)
+    for text, leader in zip_longest(texts, leaders, fillvalue=""):
+        if text:
+            yield word._replace(text=text, rect=word.rect._replace(x0=x, x1=x + letter * len(text)))
+        x += letter * len(text) + dot * len(leader)
 
 
 def _groups(words: list[Line], upright: Sequence[Rule]) -> list[list[Line]]:

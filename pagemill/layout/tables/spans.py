@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, pairwise, product
+from math import inf
 from typing import NamedTuple
 
 from pagemill.layout.tables.cells import PlacedCell
@@ -49,7 +50,7 @@ def place_cells(
     """In reading order. `starts` are the rows' first lines, and `edges` include the table's left and right."""
     rows = [list(chain.from_iterable(lines[start:stop])) for start, stop in pairwise([*starts, len(lines)])]
     header_rows = sum(start < header_lines for start in starts)
-    if groups := centred_groups(rows[header_rows:]):
+    if groups := centred_groups(rows[header_rows:], rules.level):
         rows[header_rows:] = (list(row) for group in groups for row in group.rows)
     written = list(map(_band, rows))
     bands = sorted([*written, *_blank_bands(written[max(header_rows - 1, 0) :], edges, rules)], key=lambda b: b.top)
@@ -165,7 +166,9 @@ class _Grid:
         has_rules = coverage(body, left, right) >= _RULED
         if not (passes(sides, top) and passes(sides, bottom)):
             is_label = above.rows.start >= self._header_rows and bool(above.phrases) != bool(below.phrases)
-            return has_rules and is_label and self._rules_each_row
+            # An invoice's totals have rules of their own, and nothing closes the empty space beside them.
+            is_closed = coverage(between(self._rules.level, bottom, inf), left, right) >= _RULED
+            return has_rules and is_label and is_closed and self._rules_each_row
         if is_long and not has_rules:
             return False
         if above.phrases and below.phrases:

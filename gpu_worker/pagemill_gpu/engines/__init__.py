@@ -1,12 +1,14 @@
 """An engine runs a vision-language model: an image and a prompt in, text out."""
 
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
 from pagemill.errors import PagemillError, Unavailable
-from pagemill.status import EngineStatus
+
+if TYPE_CHECKING:
+    from pagemill.status import EngineStatus
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Engine(Protocol):
     async def check(self) -> None:
         """Raise `EngineDead` if the engine has died, or `Unavailable` if it cannot answer now but may later."""
 
-    def status(self) -> EngineStatus: ...
+    def status(self) -> "EngineStatus": ...
 
     async def close(self) -> None: ...
 

@@ -1,4 +1,8 @@
+import docx
 import pytest
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import RGBColor
 
 from pagemill.errors import TooLarge
 from tests.support import pdfs, samples
@@ -142,11 +146,23 @@ def test_white_words_among_black_ones_are_hidden(word):
 
 @pytest.mark.parametrize(
     "body",
-    [paragraph(run("On a cover", WHITE)), paragraph("On ", run("a cover", WHITE + '<w:highlight w:val="blue"/>'))],
-    ids=["alone", "highlighted"],
+    [
+        paragraph(run("On a cover", WHITE)),
+        paragraph(run("On a cover", WHITE), " "),
+        paragraph("On ", run("a cover", WHITE + '<w:highlight w:val="blue"/>')),
+    ],
+    ids=["alone", "before a space", "highlighted"],
 )
 def test_white_words_that_may_be_on_a_dark_ground_stay(word, body):
     assert texts(word(body)) == ["On a cover"]
+
+
+def test_white_words_on_a_coloured_page_stay(tmp_path):
+    document = docx.Document()
+    document.element.insert(0, OxmlElement("w:background", {qn("w:color"): "000000"}))
+    document.add_paragraph("The fee is ").add_run("not refundable").font.color.rgb = RGBColor(255, 255, 255)
+    document.save(tmp_path / "dark.docx")
+    assert texts(read(tmp_path / "dark.docx")) == ["The fee is not refundable"]
 
 
 def test_a_picture_has_its_description_and_its_caption(word):

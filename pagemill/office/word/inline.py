@@ -64,11 +64,13 @@ class InlineReader:
                 subject.append(run.text)
 
     def _is_on_paper(self, element: Element) -> bool:
-        """A cell or a shape may be dark. So may a picture behind a paragraph, unless it has black text too."""
+        """A page, a cell or a shape may be dark. So may a picture behind a paragraph, unless it has black text too."""
         if (parent := element.getparent()) is None or parent.tag != f"{W}body":
             return False
-        runs = (self._styles.of_run(run, self._style) for run in element.iterchildren(f"{W}r") if run.findtext(f"{W}t"))
-        has_black = any(each.get("color", "auto") in _BLACK for each in runs)
+        if attribute(parent.find(f"../{W}background"), "color") not in (None, "auto", _WHITE):
+            return False
+        worded = (run for run in element.iterchildren(f"{W}r") if (run.findtext(f"{W}t") or "").strip())
+        has_black = any(self._styles.of_run(run, self._style).get("color", "auto") in _BLACK for run in worded)
         return has_black and "shd" not in self._styles.of_paragraph(element)
 
     def _is_hidden(self, child: Element, run: Settings) -> bool:

@@ -70,7 +70,8 @@ class _Decimal:
         """With signs between the digits, as in a telephone number. The first place takes all that are left."""
         shown = ""
         for sign in reversed(self._between):
-            digits, shown = digits[:-1], sign + digits[-1:] + shown
+            is_spare_comma = sign == "," and len(digits) <= 1
+            digits, shown = digits[:-1], ("" if is_spare_comma else sign) + digits[-1:] + shown
         return digits + shown
 
 

@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 
 from pagemill.office.sheets.amounts import general
 from pagemill.office.sheets.format_tokens import literal
@@ -29,6 +30,7 @@ def is_date(tokens: list[str]) -> bool:
 
 class DateFormat:
     def __init__(self, tokens: list[str], from_1904: bool) -> None:
+        tokens = _in_western_years(tokens)
         names = [token.lower() for token in tokens]
         self._offset = _DAYS_TO_1904 if from_1904 else 0
         self._decimals = next((len(name) - 1 for name in names if name.startswith(".0")), 0)
@@ -70,6 +72,12 @@ class DateFormat:
             return lambda moment, _: f"{moment.hour % 12 or 12:0{width}}"
         field = "minute" if is_minute else _FIELDS[name[0]]
         return lambda moment, _: f"{getattr(moment, field):0{width}}"
+
+
+def _in_western_years(tokens: list[str]) -> list[str]:
+    """`g` and `e` stand for an East Asian era and its year, and `b` for the Buddhist year."""
+    runs = groupby(tokens, lambda token: token.lower() in ("g", "e", "b"))
+    return [token for is_year, same in runs for token in (["yyyy"] if is_year else same)]
 
 
 def _minutes(names: list[str]) -> set[int]:

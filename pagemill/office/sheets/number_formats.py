@@ -10,7 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from pagemill.office.sheets.amounts import amount_format, general
 from pagemill.office.sheets.dates import DateFormat, is_date
-from pagemill.office.sheets.format_tokens import split_sections
+from pagemill.office.sheets.format_tokens import literals, split_sections
 
 Formatter = Callable[[float], str]
 _Condition = tuple[str, float] | None
@@ -47,15 +47,16 @@ class _Section:
     condition: _Condition
     show: Formatter
     """Takes a number that is not negative."""
+    has_sign: bool
+    """It is for negative numbers, and marks them in its own way, such as with brackets."""
 
     def applies_to(self, number: float) -> bool:
         return self.condition is None or _COMPARISONS[self.condition[0]](number, self.condition[1])
 
     def signed(self, number: float) -> str:
-        """A section for negative numbers has a sign of its own, such as brackets. Zero has none."""
+        """Zero has no sign."""
         text = self.show(abs(number))
-        has_sign = number >= 0 or (self.condition and self.condition[0] in ("<", "<=") and self.condition[1] <= 0)
-        return text if has_sign or text == self.show(0) else f"-{text}"
+        return text if number >= 0 or self.has_sign or text == self.show(0) else f"-{text}"
 
 
 @lru_cache(maxsize=1024)
@@ -65,7 +66,11 @@ def formatter(code: str, *, from_1904: bool) -> Formatter:
     if not patterns or code.lower() in ("", "general"):
         return general
     sections = [
-        _Section(condition, DateFormat(tokens, from_1904) if is_date(tokens) else amount_format(tokens))
+        _Section(
+            condition,
+            DateFormat(tokens, from_1904) if is_date(tokens) else amount_format(tokens),
+            _has_sign(tokens, condition, patterns[0]),
+        )
         for tokens, condition in zip(patterns, _conditions(patterns), strict=True)
     ]
 
@@ -74,6 +79,14 @@ def formatter(code: str, *, from_1904: bool) -> Formatter:
         return " ".join(section.signed(number).split()) if section else general(number)
 
     return show
+
+
+def _has_sign(tokens: list[str], condition: _Condition, first: list[str]) -> bool:
+    """One of Excel's usual formats sets negative numbers apart by red type alone, which plain text cannot show."""
+    if not (condition and condition[0] in ("<", "<=") and condition[1] <= 0):
+        return False
+    signs = set(literals(tokens).lower()) - set("0#?,. ")
+    return bool(signs - set(literals(first).lower()) or signs & set("-−("))
 
 
 def _conditions(patterns: list[list[str]]) -> list[_Condition]:

@@ -100,6 +100,9 @@ class Content:
     def warn_of_tracked_changes(self) -> None:
         self.warn("The file has tracked changes. It was read with all accepted.", "tracked_changes")
 
+    def warn_of_embedded_file(self) -> None:
+        self.warn("The text of a document that is embedded in this one was left out.")
+
     def warn_of_hidden_text(self) -> None:
         self.warn("Text that is formatted as hidden was left out.", "hidden_text")
 

@@ -2,12 +2,16 @@
 
 _PRIVATE_USE = 0xF000
 """Office also stores each code with this added."""
+_AS_IN_LATIN = " !#%&()+,./0123456789:;<=>?[]_{|}°"
+"""The font Symbol has these under their usual codes."""
 _FONTS = {
-    "wingdings": ("þýx¨opqrüû¡¤lnàßè", "☑☒☒☐☐☐☐☐✓✗○◉●■→←→"),
+    "wingdings": ("þýx¨opqrüû¡¤lnàßèçáâéêJKL", "☑☒☒☐☐☐☐☐✓✗○◉●■→←→←↑↓↑↓☺😐☹"),
     "wingdings 2": ("RSTQ£*PO", "☑☒☒☒☐☐✓✗"),
+    "wingdings 3": ("pqtu", "▲▼◀▶"),
+    "webdings": ("ar56", "✓✗▲▼"),
     "symbol": (
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-£³±´¸¹»¥®¬·ÖåÒÓÔ¢",
-        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤≥±×÷≠≈∞→←•√∑®©™′",
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-£³±´¸¹»¥®¬·ÖåÒÓÔ¢²º«¯\xadÞ" + _AS_IN_LATIN,
+        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤≥±×÷≠≈∞→←•√∑®©™′″≡↔↓↑⇒" + _AS_IN_LATIN,
     ),
 }
 _TABLES = {

@@ -227,3 +227,41 @@ def test_nesting_without_end_is_refused(word):
         nested = table([nested])
     with pytest.raises(TooLarge, match="nested"):
         word(nested)
+
+
+def test_signs_and_digits_in_symbol_fonts_are_unicode(word):
+    typed = "".join(chr(0xF000 + ord(code)) for code in "<5°")
+    falling = '<w:r><w:sym w:font="Wingdings 3" w:char="F071"/></w:r>'
+    assert texts(word(paragraph(run(typed, '<w:rFonts w:ascii="Symbol"/>'), falling))) == ["<5°▼"]
+
+
+def test_a_tracked_insertion_in_a_formula_is_read(word):
+    term = "<m:r><m:t>{}</m:t></m:r>".format
+    formula = f"<m:oMath>{term(5)}<w:del>{term('+3')}</w:del><w:ins>{term('+2')}</w:ins></m:oMath>"
+    assert texts(word(paragraph(formula))) == ["5+2"]
+
+
+def test_a_watermark_is_read(word):
+    watermark = paragraph('<w:r><w:pict><v:shape><v:textpath string="VOID"/></v:shape></w:pict></w:r>', "Acme")
+    assert texts(word('<w:sectPr><w:headerReference r:id="header"/></w:sectPr>', header=watermark)) == ["VOID\nAcme"]
+
+
+@pytest.mark.parametrize(
+    "piece", [field(r"EQ \f(1,2)"), '<w:r><w:object><OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r>']
+)
+def test_a_drawn_field_and_an_embedded_workbook_get_a_warning(word, piece):
+    assert codes(word(paragraph("Ratio ", piece))) == ["office_content"]
+
+
+@pytest.mark.parametrize(
+    ("pages", "switch", "settings", "expected"),
+    [
+        ("first", "", "", []),
+        ("first", "<w:titlePg/>", "", ["Draft"]),
+        ("even", "", "", []),
+        ("even", "", "<w:evenAndOddHeaders/>", ["Draft"]),
+    ],
+)
+def test_a_header_that_is_switched_off_is_left_out(word, pages, switch, settings, expected):
+    section = f'<w:sectPr><w:headerReference w:type="{pages}" r:id="header"/>{switch}</w:sectPr>'
+    assert texts(word(section, header=paragraph("Draft"), settings=settings)) == expected

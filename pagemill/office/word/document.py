@@ -11,7 +11,7 @@ from pagemill.office.runs import Run, links_of, marked_text
 from pagemill.office.word.notes import Note, Notes
 from pagemill.office.word.numbering import Numbering
 from pagemill.office.word.story import Passage, StoryReader, inline_runs
-from pagemill.office.word.styles import Styles, W
+from pagemill.office.word.styles import Styles, W, is_on, value
 
 _TEXT_BOX = f"{W}txbxContent"
 
@@ -81,12 +81,21 @@ class _Document:
                 self._add_drawings(passage, note.part)
 
     def _add_running_text(self, kind: BlockType) -> None:
-        seen = set()
+        seen, settings = set(), self._main.of_kind("settings")
+        # Word keeps the text for first and for even pages after they are switched off.
+        is_used = {
+            "first": any(is_on(each.get(f"{W}val", "1")) for each in self._root.iter(f"{W}titlePg")),
+            "even": settings is not None and is_on(value(settings.xml(), "evenAndOddHeaders")),
+        }
         for reference in self._root.iter(f"{W}{kind.value}Reference"):
             if part := self._main.related(attribute(reference, "id")):
                 runs = self._joined(list(self._reader(part).passages(part.xml())), part)
                 # A number alone is that of whichever page was laid out last.
-                if (text := marked_text(runs).strip()) not in seen and not text.isdigit():
+                if not (text := marked_text(runs).strip()) or text in seen or text.isdigit():
+                    continue
+                if not is_used.get(reference.get(f"{W}type", ""), True):
+                    self._content.warn_of_hidden_text()
+                else:
                     seen.add(text)
                     self._content.add_runs(kind, runs)
 

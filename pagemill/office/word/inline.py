@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from docvortex.analyzers.native.office.equation.omml import oMath2Latex
 from docvortex.analyzers.native.office.equation.ooxml import OoxmlEquationDecoder
+from lxml import etree
 
 from pagemill.office.content import Content
 from pagemill.office.package import Element, PackagePart, attribute, local_name
@@ -25,6 +26,8 @@ _LONGEST_SHIFTED = 3
 """Characters. Longer text is moved to align it with a picture or a formula."""
 _WHITE, _BLACK = "FFFFFF", ("auto", "000000")
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
+_DRAWN_FIELD = re.compile(r"\s*((?:EQ|SYMBOL) .*)", re.IGNORECASE)
+"""Word draws a fraction or a sign from such a code, and stores no result."""
 
 
 @dataclass
@@ -83,6 +86,7 @@ class InlineReader:
                 case "r":
                     yield from self._run(child)
                 case "oMath":
+                    etree.strip_tags(child, f"{W}ins", f"{W}moveTo")
                     yield from self._formula(str(oMath2Latex(child)))
                 case "hyperlink":
                     yield from _linked(self._children(child), self._part.url(attribute(child, "id")))
@@ -131,6 +135,10 @@ class InlineReader:
                 yield from self._formula(latex)
             case "drawing" | "pict" | "object":
                 self._paragraph.drawings.append(child)
+                if child.find("{*}OLEObject") is not None:
+                    self._content.warn_of_embedded_file()
+                if word_art := attribute(child.find("{*}shape/{*}textpath"), "string"):
+                    text = f"{word_art}\n"
             case "AlternateContent":
                 for inner in _alternative(child):
                     yield from self._shown(inner, settings)
@@ -150,7 +158,9 @@ class InlineReader:
             case "separate" if self._fields:
                 self._fields[-1].in_result = True
             case "end" if self._fields:
-                self._fields.pop()
+                ended = self._fields.pop()
+                if not ended.in_result and (drawn := _DRAWN_FIELD.match(ended.code)):
+                    self._content.warn(f"What the field “{drawn[1].strip()}” shows was left out.")
 
     def _read_code(self, code: str) -> str | None:
         """Note what a field's code says of the paragraph, and give its address if it is a link."""

@@ -50,7 +50,7 @@ class StoryReader:
             elif element.tag == f"{W}tbl":
                 yield self._table(element)
             else:
-                self._content.warn("A document that is embedded in this one was left out.")
+                self._content.warn_of_embedded_file()
         if paragraph.runs or paragraph.drawings:
             yield self._passage(paragraph, {})
 

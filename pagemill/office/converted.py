@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -16,6 +16,11 @@ from pagemill.office.symbols import in_unicode
 from pagemill.tables import read_table
 
 Node = dict[str, Any]
+Inserts = dict[str, Callable[[Content], None]]
+"""What is read without docvortex, by the text of the paragraph that holds its place."""
+
+OWN_NUMBER = "\ufdd0"
+"""A code that is no character. It starts an item whose number is in its text, and which so needs no bullet."""
 
 _TYPES = {
     "doc_title": BlockType.HEADING,
@@ -36,13 +41,13 @@ _BOXES = {ord(code): in_unicode(code, "Wingdings") for code in "\uf0a8\uf0fb\uf0
 _PICTURE = re.compile(r"<img\b([^<>]*)>")
 
 
-def read_converted(data: bytes, file_type: str, content: Content) -> None:
+def read_converted(data: bytes, file_type: str, content: Content, inserts: Inserts | None = None) -> None:
     # Given bytes and no path, docvortex has no folder in which to look for what the file refers to.
     parsed = docvortex.parse(data, file_suffix=file_type)
     for diagnostic in parsed.diagnostics:
         if "metadata" not in diagnostic.code:
             content.warn(diagnostic.message)
-    tree = _Tree(parsed.assets, content)
+    tree = _Tree(parsed.assets, content, inserts or {})
     for page in parsed.middle_json.pages:
         if file_type in _SLIDES:
             content.part = Part(kind="slide", number=page.page_idx + 1)
@@ -53,8 +58,8 @@ def read_converted(data: bytes, file_type: str, content: Content) -> None:
 
 
 class _Tree:
-    def __init__(self, assets: Any, content: Content) -> None:
-        self._assets, self._content = assets, content
+    def __init__(self, assets: Any, content: Content, inserts: Inserts) -> None:
+        self._assets, self._content, self._inserts = assets, content, inserts
 
     def add(self, node: Node, depth: int = 0) -> None:
         kind, inside = node["type"], node.get("content", "")
@@ -63,17 +68,26 @@ class _Tree:
             for child in inside:
                 self.add(child, 0 if kind in _CONTAINERS else depth + 1)
         elif kind in ("table_body", "chart_body") and "<table" in inside:
-            self._add_table(inside)
+            self._add_table(inside.replace(OWN_NUMBER, ""))
         elif ("image_path" in node or "image_url" in node) and not (kind == "equation" and inside):
             self._add_picture(node.get("image_path", ""), inside)
         elif isinstance(inside, str):
             self._content.add_text(role, inside.strip("\n"))
-        elif role is BlockType.FOOTNOTE:
-            self._add_note(list(_runs(inside)))
-        elif depth:
-            self._content.add_runs(BlockType.LIST_ITEM, list(_runs(inside)), depth)
+        elif depth and role is not BlockType.FOOTNOTE:
+            self._add_paragraph(BlockType.LIST_ITEM, list(_runs(inside)), depth)
         else:
-            self._content.add_runs(role, list(_runs(inside)), node.get("level"))
+            self._add_paragraph(role, list(_runs(inside)), node.get("level"))
+
+    def _add_paragraph(self, role: BlockType, runs: list[Run], level: int | None) -> None:
+        if numbered := [index for index, run in enumerate(runs) if OWN_NUMBER in run.text]:
+            first, *rest = runs[numbered[0] :]
+            runs = [replace(first, text=first.text.partition(OWN_NUMBER)[2]), *rest]
+        if insert := self._inserts.get("".join(run.text for run in runs)):
+            insert(self._content)
+        elif role is BlockType.FOOTNOTE:
+            self._add_note(runs)
+        else:
+            self._content.add_runs(role, runs, level)
 
     def _add_note(self, runs: list[Run]) -> None:
         if runs and (mark := _NOTE_MARK.match(runs[0].text)):

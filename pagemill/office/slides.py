@@ -102,10 +102,10 @@ def _remove(element: Element) -> None:
 
 
 def _remove_hidden_shapes(slide: Element, content: Content) -> None:
-    for shape in slide.findall(".//{*}spTree//{*}cNvPr[@hidden='1']/../.."):
+    for shape in slide.findall(".//{*}spTree/*/*//{*}cNvPr[@hidden='1']/../.."):
         if drawn_text(shape):
             content.warn_of_hidden_text()
-            _remove(shape)
+        _remove(shape)
 
 
 def _write_marks(slide: Element) -> None:

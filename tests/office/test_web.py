@@ -105,3 +105,44 @@ def test_the_encoding_is_the_one_that_the_page_states(page, declared, encoding, 
 def test_nesting_without_end_is_refused(page, depth):
     with pytest.raises(TooLarge, match="nested"):
         page("<div>" * depth + "deep")
+
+
+@pytest.mark.parametrize(
+    ("css", "text"),
+    [
+        (".row {display: flex}", "2 15.00"),
+        ("/* lines */ div.row > span {display: block}", "2\n15.00"),
+        ("#sum {float: right}", "2 15.00"),
+        ("span {display: block} .row span {display: inline}", "215.00"),
+        (".other span {display: block} @media print {p {color: red} span {display: block}}", "215.00"),
+    ],
+)
+def test_what_a_style_sets_apart_is_not_joined(page, css, text):
+    assert texts(page(f'<style>{css}</style><div class="row"><span>2</span><span id="sum">15.00</span></div>')) == [
+        text
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<table><tr><td style="vertical-align: text-top">120<td>45</table>', [[["120", "45"]]]),
+        ('<p style="white-space: pre-line">10\n20', ["10\n20"]),
+        ('<p><font face="Wingdings">þ</font> <span style="font-family: Symbol">£</span>5', ["☑ ≤5"]),
+        ('<ol style="list-style-type: lower-alpha"><li>Sow<li>Reap</ol>', ["a. Sow", "b. Reap"]),
+        ("<ol reversed><li>Sow<li><h3>Reap</h3></ol>", ["2. Sow", "1. Reap"]),
+        ("<html><body><p>One</p></body></html><p>Two</p>", ["One", "Two"]),
+        (
+            "<table>Net<tr><th>a<th>b</tr><tr><form><td>1</td><td>2</td></form></table>",
+            ["Net", [["a", "b"], ["1", "2"]]],
+        ),
+        ("<table><tfoot><tr><td>Sum<td>3</tfoot><tbody><tr><td>Rye<td>3</table>", [[["Rye", "3"], ["Sum", "3"]]]),
+    ],
+)
+def test_text_is_read_as_a_browser_shows_it(page, markup, expected):
+    assert texts(page(markup)) == expected
+
+
+@pytest.mark.parametrize("markup", ["<svg><text>Sales 5</text></svg>", '<iframe src="prices.html"></iframe>'])
+def test_the_text_of_a_drawing_or_a_frame_gets_a_warning(page, markup):
+    assert codes(page(f"<p>Prices</p>{markup}")) == ["office_content"]

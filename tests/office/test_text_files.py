@@ -101,3 +101,13 @@ def test_too_many_paragraphs_are_refused(saved, monkeypatch):
     monkeypatch.setattr(content, "MAX_BLOCKS", 2)
     with pytest.raises(TooLarge, match="more than 2 paragraphs"):
         saved("a.txt", "a\n\nb\n\nc")
+
+
+def test_markdown_keeps_placeholders_and_short_footnotes(saved):
+    result = saved("a.md", "Dear <title> <Customer name>,<br>pay 10<sup>3</sup>[^1]\n\n[^1]: Net.")
+    assert texts(result) == ["Dear <title> <Customer name>,\npay 10³[^1]", "[^1]: Net."]
+
+
+@pytest.mark.parametrize(("row", "expected"), [("| 1 | 2 | 3 |", ["office_content"]), (r"| 1 | 2 \| 3 |", [])])
+def test_a_markdown_cell_that_has_no_column_gets_a_warning(saved, row, expected):
+    assert codes(saved("a.md", f"| a | b |\n|---|---|\n{row}\n")) == expected

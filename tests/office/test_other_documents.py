@@ -68,6 +68,15 @@ def test_odt_keeps_marks_notes_and_frames_and_leaves_out_what_is_hidden(saved):
     assert codes(result) == ["hidden_text"]
 
 
+def test_an_odt_table_has_its_repeated_rows_and_the_numbers_of_its_rows(saved):
+    level = '<text:list-level-style-number text:level="1" style:num-format="1"/>'
+    number = '<text:list text:style-name="L"><text:list-item><text:p/></text:list-item></text:list>'
+    row = '<table:table-row table:number-rows-repeated="{}"><table:table-cell>{}</table:table-cell></table:table-row>'
+    table = f"<table:table>{row.format(1, number)}{row.format(2, '<text:p>Rye</text:p>')}</table:table>"
+    result = saved(samples.open_document("text", table, f'<text:list-style style:name="L">{level}</text:list-style>'))
+    assert texts(result) == [[["1"], ["Rye"], ["Rye"]]]
+
+
 def test_odt_shows_the_state_of_a_form(saved):
     form = (
         '<office:forms><form xmlns="urn:form"><radio id="a" label="Yes" current-selected="true"/>'

@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import tracemalloc
 import zipfile
 
@@ -145,6 +146,65 @@ def test_a_hidden_sheet_and_a_formula_with_no_result_get_warnings(excel):
     hidden["A1"], hidden.sheet_state = "secret", "hidden"
     result = excel(book)
     assert (texts(result), codes(result)) == (["Total"], ["office_content", "hidden_text"])
+
+
+def test_the_printed_header_and_footer_are_read_without_page_numbers(excel):
+    book = workbook(HEADER, RYE, OATS)
+    book.active.oddHeader.center.text, book.active.oddHeader.center.size = "R&&D, in thousands", 14
+    book.active.oddFooter.left.text, book.active.oddFooter.right.text = "Draft", "Page &P of &N"
+    assert shown(excel(book)) == [GRAIN, ("header", "R&D, in thousands"), ("footer", "Draft")]
+
+
+def test_a_number_that_its_format_hides_gets_a_warning(excel):
+    book = workbook(["Rye", 12])
+    book.active["B1"].number_format = ";;;"
+    assert codes(excel(book)) == ["hidden_text"]
+
+
+def edited(path, book, old, new, **related):
+    """With a change to the sheet's XML, and more parts. The kind of each is also its id."""
+    with zipfile.ZipFile(io.BytesIO(samples.saved(book))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts["xl/worksheets/sheet1.xml"] = re.sub(old, new, parts["xl/worksheets/sheet1.xml"].decode())
+    entries = "".join(f'<Relationship Id="{kind}" Type="a/{kind}" Target="{kind}.xml"/>' for kind in related)
+    parts["xl/worksheets/_rels/sheet1.xml.rels"] = f"<Relationships>{entries}</Relationships>"
+    path.write_bytes(samples.zipped(parts | {f"xl/worksheets/{kind}.xml": xml for kind, xml in related.items()}))
+    return read(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("<v>12</v>", "<f>3*4</f><v>0</v>", "never have been calculated"),
+        ('t="n"><v>12', 't="e" vm="1"><v>#VALUE!', "inside a cell"),
+        ("</sheetData>", '</sheetData><controls><control id="ctrlProp"/></controls>', "check boxes"),
+    ],
+)
+def test_a_value_that_is_not_in_its_cell_gets_a_warning(tmp_path, old, new, warning):
+    result = edited(tmp_path / "a.xlsx", workbook(["Rye", 12]), old, new, ctrlProp='<it objectType="CheckBox"/>')
+    assert warning in result.page.warnings[0].message
+
+
+def test_notes_are_read_beside_threaded_comments(tmp_path):
+    note = '<comment ref="{}"><text><t>{}</t></text></comment>'.format
+    threads = '<all><threadedComment ref="A1"><text>Why?</text></threadedComment></all>'
+    notes = f"<all>{note('A1', 'Notice: Why?')}{note('B1', 'Net')}</all>"
+    result = edited(tmp_path / "a.xlsx", workbook(), "^", "", threadedComment=threads, comments=notes)
+    assert texts(result) == ["Comment on A1: Why?", "Comment on B1: Net"]
+
+
+def test_ods_gives_values_that_have_no_text_and_the_text_of_shapes(tmp_path):
+    shapes = (
+        "<draw:custom-shape><text:p>Net</text:p></draw:custom-shape>"
+        "<draw:frame><draw:text-box><text:p>Draft</text:p></draw:text-box></draw:frame>"
+    )
+    cells = (
+        f"<table:table-cell><text:p>Rye</text:p>{shapes}</table:table-cell>"
+        '<table:table-cell office:value-type="float" office:value="12"/>'
+    )
+    table = f"<table:table><table:table-row>{cells}</table:table-row></table:table>"
+    (tmp_path / "a.ods").write_bytes(samples.open_document("spreadsheet", table))
+    assert texts(read(tmp_path / "a.ods")) == [[["Rye", "12"]], "Net", "Draft"]
 
 
 def test_the_last_cell_of_a_sheet_costs_no_more_than_the_first(excel):

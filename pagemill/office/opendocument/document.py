@@ -21,7 +21,7 @@ _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = {"number", "ruby-text", "page-number", "script", "hidden-paragraph"}
 _MOST_REPEATS = 64
-"""Of a cell: the widest table that a word processor makes."""
+"""Of a cell or a row: the widest table that a word processor makes."""
 
 
 def read_odt(path: Path, content: Content) -> None:
@@ -101,7 +101,9 @@ class _Document:
         # A picture in a caption's paragraph stands above the words.
         while anchored and kind is BlockType.CAPTION:
             self._add(anchored.pop(0))
-        if marked_text(runs).strip():
+        # The cells of a column that numbers the rows hold nothing but their numbers.
+        in_cell = next(element.iterancestors("{*}table-cell"), None) is not None
+        if marked_text(runs).strip() or (in_cell and label != BULLET):
             self._content.add_runs(kind, [Run(f"{label} "), *runs], level)
         for each in anchored:
             self._add(each)
@@ -170,4 +172,5 @@ class _Document:
                 down, across = (int(attribute(cell, f"number-{side}-spanned") or 1) for side in ("rows", "columns"))
                 repeats = min(int(attribute(cell, "number-columns-repeated") or 1), _MOST_REPEATS)
                 rows[-1] += [Cell(flattener.text(blocks), down, across, header=is_header)] * repeats
+            rows += [rows[-1]] * (min(int(attribute(row, "number-rows-repeated") or 1), _MOST_REPEATS) - 1)
         flattener.add_table(rows)

@@ -1,5 +1,6 @@
 """ODS, a row at a time. Each cell stores the text that it shows."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from copy import deepcopy
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from openpyxl.utils.cell import get_column_letter
 
+from pagemill.blocks import BlockType
 from pagemill.office.content import Content
 from pagemill.office.opendocument.frames import add_graphic
 from pagemill.office.opendocument.styles import TextFormat
@@ -19,6 +21,7 @@ from pagemill.office.sheets.layout import Merge
 from pagemill.office.sheets.sheet import Sheet, add_sheets, check_cells
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE = re.compile(r".*:office:1\.0}(\w+-)?value")
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 _PLAIN = TextFormat()
 
@@ -36,7 +39,7 @@ class _Workbook:
 
     def sheets(self) -> Iterator[Sheet]:
         sheet, row = Sheet(), 0
-        for element in self._part.stream("style", "table-row", "frame", "table"):
+        for element in self._part.stream("style", "table-row", "frame", "custom-shape", "table"):
             match local_name(element):
                 case "style":
                     self._read_style(element)
@@ -44,13 +47,18 @@ class _Workbook:
                     height = int(element.get(f"{_TABLE}number-rows-repeated", 1))
                     self._read_row(element, range(row, row + height), sheet)
                     row += height
-                case "frame":
-                    sheet.extras.append(partial(add_graphic, deepcopy(element), self._part))
+                case "frame" | "custom-shape":
+                    sheet.extras.append(partial(self._add_drawing, deepcopy(element)))
                 case "table":
                     sheet.name = element.get(f"{_TABLE}name", "")
                     sheet.is_hidden = element.get(f"{_TABLE}style-name") in self._hidden_styles
                     yield sheet
                     sheet, row = Sheet(), 0
+
+    def _add_drawing(self, drawing: Element, content: Content) -> None:
+        add_graphic(drawing, self._part, content)
+        for line in drawing.iter("{*}p"):
+            content.add_runs(BlockType.TEXT, list(self._runs(line, _PLAIN)))
 
     def _read_style(self, style: Element) -> None:
         name = attribute(style, "name")
@@ -62,14 +70,14 @@ class _Workbook:
         column = 0
         for cell in element:
             width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-            if len(cell) and cell.tag == f"{_TABLE}table-cell":
+            if (len(cell) or _bare_value(cell)) and cell.tag == f"{_TABLE}table-cell":
                 self._read_cell(cell, rows, range(column, column + width), sheet)
             column += width
 
     def _read_cell(self, cell: Element, rows: range, columns: range, sheet: Sheet) -> None:
         format = self._formats.get(cell.get(f"{_TABLE}style-name"), _PLAIN)
         lines = [list(self._runs(line, format)) for line in cell.iterfind("{*}p")]
-        if (text := "\n".join(map(marked_text, lines))).strip():
+        if (text := "\n".join(map(marked_text, lines)) if lines else _bare_value(cell)).strip():
             check_cells(len(rows) * len(columns))
             for row, column in product(rows, columns):
                 sheet.put(row, column, text)
@@ -90,3 +98,8 @@ class _Workbook:
             yield from self._runs(child, replace(inner, url=attribute(child, "href") or format.url))
             if child.tail:
                 yield format.run(child.tail)
+
+
+def _bare_value(cell: Element) -> str:
+    """Programs may store a value without the text that shows it."""
+    return next((value for name, value in cell.items() if _VALUE.fullmatch(name)), "")

@@ -25,6 +25,11 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _CELL_PICTURE = re.compile(r'=?(?:_xlfn\.)?DISPIMG\("([^"]+)"')
 """How WPS Office shows a picture inside a cell."""
 _NOT_CALCULATED = "Some formulas have no stored result, so their cells are empty. Open the file in Excel and save it."
+_MAYBE_NOT_CALCULATED = "Formulas that show 0 may never have been calculated. Open the file in Excel and save it."
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K.{6}|\d+|.)')
+"""In a header or a footer: a font, a colour, a size, or one letter for a place or a field."""
+_MARGIN_TEXTS = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n", "&P": "\0"}
+_MARGINS = {"oddHeader": BlockType.HEADER, "oddFooter": BlockType.FOOTER}
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,8 @@ class _Workbook:
     def __init__(self, main: PackagePart, content: Content) -> None:
         self._main, self._root, self._content = main, main.xml(), content
         from_1904 = attribute(self._root.find("{*}workbookPr"), "date1904") in ("1", "true")
+        # A program that cannot calculate stores 0 for each formula, and asks Excel to do it.
+        self._awaits_calculation = attribute(self._root.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
         strings, styles = main.of_kind("sharedStrings"), main.of_kind("styles")
         # Counting is far faster than reading, so too large a file is refused at once.
         shown = (main.related(attribute(entry, "id")) for entry in self._entries() if not _is_hidden(entry))
@@ -82,7 +89,7 @@ class _Workbook:
 
     def _read_cells(self, part: PackagePart, sheet: Sheet) -> None:
         row = -1
-        for element in part.stream("row", "mergeCell", "hyperlink"):
+        for element in part.stream("row", "mergeCell", "hyperlink", "control", *_MARGINS):
             if (name := local_name(element)) == "row":
                 row, column = int(element.get("r", row + 2)) - 1, -1
                 for cell in element:
@@ -90,8 +97,17 @@ class _Workbook:
                     column = column_index_from_string(place.rstrip("0123456789")) - 1 if place else column + 1
                     if picture := _CELL_PICTURE.match(text := self._shown(cell) if len(cell) else ""):
                         sheet.extras.append(partial(self._add_cell_picture, picture[1]))
+                    elif text == "#VALUE!" and cell.get("vm"):
+                        self._content.warn("A picture or a linked value inside a cell was left out.")
                     else:
                         sheet.put(row, column, text)
+            elif name == "control":
+                settings = part.related(attribute(element, "id"))
+                if settings and attribute(settings.xml(), "objectType") not in ("Button", "GBox", "Label"):
+                    self._content.warn("The values of check boxes and other controls above the cells were left out.")
+            elif name in _MARGINS:
+                if sheet.grid and (text := _margin_text(element.text or "")):
+                    sheet.extras.append(partial(Content.add_text, kind=_MARGINS[name], marked=text))
             elif area := _area(element.get("ref", "")):
                 if name == "mergeCell":
                     sheet.merges.append(area)
@@ -114,6 +130,8 @@ class _Workbook:
         kind, style = cell.get("t", "n"), self._styles.get(cell.get("s", "0"), self._plain)
         stored = {local_name(child): child for child in cell}
         value = stored["v"].text if "v" in stored else None
+        if value == "0" and "f" in stored and self._awaits_calculation:
+            self._content.warn(_MAYBE_NOT_CALCULATED)
         text: _Text
         if "is" in stored:
             text = _text(stored["is"])
@@ -129,6 +147,8 @@ class _Workbook:
             text = style.show(to_excel(from_ISO8601(value)))
         else:
             text = style.show(float(value)) if kind == "n" and _NUMBER.fullmatch(value) else value
+            if not text and float(value):
+                self._content.warn_of_hidden_text()
         if isinstance(text, str):
             return style.font.marked(text)
         return marked_text((font or style.font).run(piece) for piece, font in text)
@@ -136,6 +156,12 @@ class _Workbook:
 
 def _is_hidden(entry: Element) -> bool:
     return entry.get("state", "visible") != "visible"
+
+
+def _margin_text(code: str) -> str:
+    """Without the parts that count the printed pages."""
+    text = _MARGIN_CODE.sub(lambda found: _MARGIN_TEXTS.get(found[0], ""), code)
+    return "\n".join(line.strip() for line in text.splitlines() if line.strip() and "\0" not in line)
 
 
 def _area(reference: str) -> Merge | None:
@@ -167,9 +193,14 @@ def _styles(root: Element, from_1904: bool) -> Iterator[tuple[str, _Style]]:
 
 
 def _read_extras(part: PackagePart, sheet: Sheet) -> None:
+    threads, notes = part.of_kind("threadedComment"), part.of_kind("comments")
+    threaded = threads.xml().findall("{*}threadedComment") if threads else []
+    for comment in threaded:
+        sheet.add_comment(comment.get("ref", ""), comment.findtext("{*}text") or "")
     # A file with threaded comments repeats them as plain ones, inside a notice for older readers.
-    if comments := part.of_kind("threadedComment") or part.of_kind("comments"):
-        for comment in comments.xml().iter("{*}comment", "{*}threadedComment"):
+    repeated = {comment.get("ref") for comment in threaded}
+    for comment in notes.xml().iter("{*}comment") if notes else ():
+        if comment.get("ref") not in repeated:
             sheet.add_comment(comment.get("ref", ""), drawn_text(comment) or comment.findtext("{*}text") or "")
     if drawing := part.of_kind("drawing"):
         sheet.extras.append(partial(_add_drawing, drawing))

@@ -39,7 +39,7 @@ def read_pptx(path: Path, content: Content) -> None:
 
 def read_odp(path: Path, content: Content) -> None:
     with zipfile.ZipFile(path) as archive:
-        read_converted(_edited(archive, r"content\.xml", lambda root, _: _show_every_slide(root)), "odp", content)
+        read_converted(_edited(archive, r"content\.xml", lambda root, _: _edit_odp(root)), "odp", content)
 
 
 def _edited(archive: zipfile.ZipFile, names: str, edit: Callable[[Element, PackagePart], None]) -> bytes:
@@ -55,12 +55,14 @@ def _edited(archive: zipfile.ZipFile, names: str, edit: Callable[[Element, Packa
     return copy.getvalue()
 
 
-def _show_every_slide(root: Element) -> None:
+def _edit_odp(root: Element) -> None:
     """A hidden slide is read, as in PPTX, and so the later ones keep their numbers."""
     for properties in root.iter("{*}drawing-page-properties"):
         properties.attrib.pop(_VISIBILITY, "")
     for field in root.iter("{*}page-number"):
         field.text = ""  # It holds a placeholder.
+    for arrow in root.iter("{*}connector", "{*}line"):
+        arrow.tag = etree.QName(etree.QName(arrow).namespace, "custom-shape")  # docvortex would skip its label.
 
 
 def _edit_slide(slide: Element, part: PackagePart, inserts: Inserts, content: Content) -> None:

@@ -126,7 +126,7 @@ class _Page:
         if font := element.get("face"):
             properties = {"font-family": font} | properties
         if properties or outer.gap or outer.spaces_children:
-            outer = _laid_out(outer, properties)
+            outer = _laid_out(element, outer, properties)
         return outer if style == outer.style else replace(outer, style=style)
 
     def _separate(self, gap: str) -> None:
@@ -242,9 +242,12 @@ class _Page:
                 self.add_inside(child, inner)
 
 
-def _laid_out(outer: _Context, properties: Properties) -> _Context:
+def _laid_out(element: Element, outer: _Context, properties: Properties) -> _Context:
     display, spacing = properties.get("display", ""), properties.get("white-space")
     is_beside = outer.spaces_children or display == "table-cell" or properties.get("float") in ("left", "right")
+    is_drop_cap = properties.get("float") == "left" and len(text := element.text or "") == 1 and text.isalpha()
+    if is_drop_cap or element.tag in ("sup", "sub"):
+        is_beside, display = False, ""
     return replace(
         outer,
         font=properties.get("font-family", outer.font or "").partition(",")[0].strip("'\" "),

@@ -138,3 +138,8 @@ def test_a_hidden_slide_does_not_change_the_numbers_of_the_others(saved):
     style = f'<style:style style:name="h" style:family="drawing-page">{hidden}</style:style>'
     result = saved(samples.open_document("presentation", slide('draw:style-name="h"', "One") + slide("", "Two"), style))
     assert [(block.text, block.part.number) for block in result.page.blocks] == [("One", 1), ("Two", 2)]
+
+
+def test_the_label_of_an_arrow_in_an_odp_file_is_read(saved):
+    slide = "<draw:page><draw:connector><text:p>Yes</text:p></draw:connector></draw:page>"
+    assert texts(saved(samples.open_document("presentation", slide))) == ["Yes"]

@@ -148,11 +148,11 @@ def test_a_hidden_sheet_and_a_formula_with_no_result_get_warnings(excel):
     assert (texts(result), codes(result)) == (["Total"], ["office_content", "hidden_text"])
 
 
-def test_the_printed_header_and_footer_are_read_without_page_numbers(excel):
+def test_the_printed_header_and_footer_are_read(excel):
     book = workbook(HEADER, RYE, OATS)
     book.active.oddHeader.center.text, book.active.oddHeader.center.size = "R&&D, in thousands", 14
     book.active.oddFooter.left.text, book.active.oddFooter.right.text = "Draft", "Page &P of &N"
-    assert shown(excel(book)) == [GRAIN, ("header", "R&D, in thousands"), ("footer", "Draft")]
+    assert shown(excel(book)) == [GRAIN, ("header", "R&D, in thousands"), ("footer", "Draft\nPage … of …")]
 
 
 def test_a_number_that_its_format_hides_gets_a_warning(excel):

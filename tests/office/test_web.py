@@ -130,6 +130,8 @@ def test_what_a_style_sets_apart_is_not_joined(page, css, text):
         ('<p style="white-space: pre-line">10\n20', ["10\n20"]),
         ('<p><font face="Wingdings">þ</font> <span style="font-family: Symbol">£</span>5', ["☑ ≤5"]),
         ('<ol style="list-style-type: lower-alpha"><li>Sow<li>Reap</ol>', ["a. Sow", "b. Reap"]),
+        ('<p><span style="float: left">T</span>he mill', ["The mill"]),
+        ('<p style="display: flex">5 m<sup>2</sup>', ["5 m²"]),
         ("<ol reversed><li>Sow<li><h3>Reap</h3></ol>", ["2. Sow", "1. Reap"]),
         ("<html><body><p>One</p></body></html><p>Two</p>", ["One", "Two"]),
         (

@@ -28,7 +28,7 @@ _NOT_CALCULATED = "Some formulas have no stored result, so their cells are empty
 _MAYBE_NOT_CALCULATED = "Formulas that show 0 may never have been calculated. Open the file in Excel and save it."
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K.{6}|\d+|.)')
 """In a header or a footer: a font, a colour, a size, or one letter for a place or a field."""
-_MARGIN_TEXTS = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n", "&P": "\0"}
+_MARGIN_TEXTS = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n"} | {f"&{field}": "…" for field in "PNDTFAZ"}
 _MARGINS = {"oddHeader": BlockType.HEADER, "oddFooter": BlockType.FOOTER}
 
 
@@ -159,9 +159,9 @@ def _is_hidden(entry: Element) -> bool:
 
 
 def _margin_text(code: str) -> str:
-    """Without the parts that count the printed pages."""
+    """What is filled in when the sheet is printed, such as the page's number, stands as an ellipsis."""
     text = _MARGIN_CODE.sub(lambda found: _MARGIN_TEXTS.get(found[0], ""), code)
-    return "\n".join(line.strip() for line in text.splitlines() if line.strip() and "\0" not in line)
+    return "\n".join(line.strip() for line in text.splitlines() if any(map(str.isalnum, line)))
 
 
 def _area(reference: str) -> Merge | None:

@@ -11,8 +11,10 @@ from docvortex.analyzers.native.office.doc.records import DocBudget
 from pagemill.blocks import BlockType
 from pagemill.office.content import Content
 from pagemill.office.converted import read_converted
+from pagemill.office.rtf_signs import with_signs_rewritten
 
 _DELETED = re.compile(rb"(?<!\\)\\deleted(?![a-z])")
+_HIDDEN = re.compile(rb"(?<!\\)\\v1?(?![a-z\d])")
 _CHECK_BOX = re.compile(b"FORMCHECKBOX|" + "FORMCHECKBOX".encode("utf-16-le"))
 _NOT_SHOWN = re.compile(r"\x13[^\x14\x15]*|[\0-\x06\x08\x0e-\x1f]")
 """A field's code, and the signs that stand for objects."""
@@ -25,8 +27,11 @@ def read_doc(path: Path, content: Content) -> None:
 
 
 def read_rtf(path: Path, content: Content) -> None:
+    data = with_signs_rewritten(path.read_bytes())
+    if _HIDDEN.search(data):
+        content.warn_of_hidden_text()
     # docvortex would join deleted text to the text that replaces it. Hidden text it leaves out.
-    data, deletions = _DELETED.subn(rb"\\v", path.read_bytes())
+    data, deletions = _DELETED.subn(rb"\\v", data)
     if deletions:
         content.warn_of_tracked_changes()
     if not data.rstrip(b"\0\r\n ").endswith(b"}"):

@@ -26,6 +26,10 @@ def box(*, is_ticked: bool, is_round: bool = False) -> str:
     return ("○◉" if is_round else "☐☒")[is_ticked]
 
 
+def is_symbol_font(font: str) -> bool:
+    return font.lower() in _TABLES
+
+
 def in_unicode(text: str, font: str | None) -> str:
     table = _TABLES.get((font or "").lower())
     return text.translate(table) if table else text

@@ -92,6 +92,25 @@ def test_rtf_accepts_tracked_changes_and_keeps_marks_and_notes(saved):
     assert codes(result) == ["tracked_changes"]
 
 
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (rb"{\f1 \'a3}5 \f1 m\f0 g \'a3", "≤5 μg £"),
+        (rb"{\f2\'fe} {\f1\u-3933\'a3}5 {\f2 J}", "☑ ≤5 ☺"),
+        (rb'{\field{\*\fldinst SYMBOL 179 \\f "Symbol" \\s 12}{\fldrslt\f1\fs24}}5', "≥5"),
+        (rb"10{\up6 3} CO{\dn6\fs16 2} {\up6 in line}", "10³ CO₂ in line"),
+    ],
+)
+def test_rtf_keeps_symbols_and_shifted_digits(saved, body, text):
+    fonts = rb"{\f0 Arial;}{\f1\fbidi \froman\fcharset2{\*\panose 05}Symbol;}{\f2\fnil\fcharset2 Wingdings;}"
+    assert texts(saved(rb"{\rtf1\ansi{\fonttbl%s}%s\par}" % (fonts, body))) == [text]
+
+
+def test_hidden_text_in_rtf_gets_a_warning(saved):
+    result = saved(rb"{\rtf1 Shown{\v secret}\par}")
+    assert (texts(result), codes(result)) == (["Shown"], ["hidden_text"])
+
+
 def test_rtf_says_what_it_leaves_out(saved):
     result = saved(rb"{\rtf1 Agreed{\field{\*\fldinst FORMCHECKBOX}}{\shp{\*\shpinst{\shptxt Box}}}\par}")
     assert [notice.message.split(" were")[0] for notice in result.page.notices] == (

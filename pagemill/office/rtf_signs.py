@@ -4,7 +4,7 @@ import re
 
 from pagemill.office.symbols import in_unicode, is_symbol_font
 
-_FONT = re.compile(rb"\{(?:\\[a-z]+)*\\f(\d+)(?:\\[a-z]+-?\d* ?| |\{[^{}]*})*([^\\{};]+)")
+_FONT = re.compile(rb"\{(?:\\[a-z]+)*\\f(\d+)(?:\\[a-z]+-?\d* ?| |\{[^{}]*})*+([^\\{};]+)")
 _TOKEN = re.compile(
     rb"\\u(?P<code>-?\d+) ?(?:\\'[0-9a-fA-F]{2}|\?)|\\(?P<word>[a-z]+)(?P<number>-?\d*) ?|\\'(?P<hex>[0-9a-fA-F]{2})"
     rb"|\\.|[{}]|(?P<text>[^\\{}\r\n]+)",

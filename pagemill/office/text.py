@@ -16,7 +16,7 @@ from pagemill.office.web import add_html
 
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
 _TASK = re.compile(r"(?<=<li>)(\s*<p>)?\[([ xX])](?= )")
-_TAG = re.compile(r"<([a-z][\w-]*)[^<>]*(?<!/)>", re.IGNORECASE)
+_TAG = re.compile(r"<([a-z][\w-]*+)[^<>=]*(?<!/)>", re.IGNORECASE)
 _OPEN_TAGS = {"br", "hr", "wbr", "img", "input", "source", "col", "p", "li", "dt", "dd", "tr", "td", "th"}
 """Those that HTML lets stand with no closing tag."""
 _MOST_LINES = 300_000

@@ -25,6 +25,7 @@ BUILT_IN: dict[int, str] = (
     | {44: '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'}
 )
 
+_COLOUR = re.compile(r"\[[a-z]{3,} ?\d*]", re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+\.?\d*)]")
 _COMPARISONS = {
     "<": operator.lt,
@@ -48,7 +49,7 @@ class _Section:
     show: Formatter
     """Takes a number that is not negative."""
     has_sign: bool
-    """It is for negative numbers, and marks them in its own way, such as with brackets."""
+    """It is for negative numbers, and says how to mark them, such as with brackets."""
 
     def applies_to(self, number: float) -> bool:
         return self.condition is None or _COMPARISONS[self.condition[0]](number, self.condition[1])
@@ -85,6 +86,8 @@ def _has_sign(tokens: list[str], condition: _Condition, first: list[str]) -> boo
     """One of Excel's usual formats sets negative numbers apart by red type alone, which plain text cannot show."""
     if not (condition and condition[0] in ("<", "<=") and condition[1] <= 0):
         return False
+    if not any(map(_COLOUR.fullmatch, tokens)):
+        return True
     signs = set(literals(tokens).lower()) - set("0#?,. ")
     return bool(signs - set(literals(first).lower()) or signs & set("-−("))
 

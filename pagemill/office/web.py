@@ -82,7 +82,7 @@ class _Page:
         self._stylesheet = MarkupStylesheet()
         for style in root.iter("style"):
             self._stylesheet.add(style.text or "")
-        self._rules = Rules("".join(style.text or "" for style in root.iter("style")))
+        self._rules = Rules(root)
         self._runs: list[Run] = []
         """Of the paragraph that is not yet ended."""
         self._marker: str | None = None

@@ -113,6 +113,8 @@ def test_nesting_without_end_is_refused(page, depth):
         (".row {display: flex}", "2 15.00"),
         ("/* lines */ div.row > span {display: block}", "2\n15.00"),
         ("#sum {float: right}", "2 15.00"),
+        ("span:last-child {float: right} span:-odd, div {color: red; display: none-such}", "2 15.00"),
+        ("span::after {display: block}", "215.00"),
         ("span {display: block} .row span {display: inline}", "215.00"),
         (".other span {display: block} @media print {p {color: red} span {display: block}}", "215.00"),
     ],

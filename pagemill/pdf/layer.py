@@ -16,6 +16,7 @@ from pagemill.pdf.index import RunIndex
 from pagemill.pdf.line_numbers import split_line_numbers
 from pagemill.pdf.lines import line_of
 from pagemill.pdf.operators import name_operators
+from pagemill.pdf.overlays import fill_blanks, mark_stamps
 from pagemill.pdf.overprint import remove_copies
 from pagemill.pdf.slashes import mark_slashed
 from pagemill.pdf.spacing import respace
@@ -58,6 +59,8 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     mark_struck(content.graphics, index)
     mark_slashed(content.graphics, index, drawing)
     join_drop_caps(index)
+    mark_stamps(content.runs, index)
+    fill_blanks(index)
     join_fragments(index)
     numbers = split_line_numbers(index.runs, sheet)
     boxes = write_checkboxes(page, drawing, content.graphics, index)

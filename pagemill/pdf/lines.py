@@ -58,7 +58,7 @@ def line_of(run: Run, garbled: set[str]) -> Line | None:
         Trait.GAPPY: gaps > 0,
         Trait.WATERMARK: run.slant > _WATERMARK_SLANT and rect.area > _WATERMARK_AREA,
     }
-    traits = Trait(sum(compress(signs, signs.values()), run.traits.value))
+    traits = run.traits | Trait(sum(compress(signs, signs.values())))
     turn = (run.turn + 90) % 360 if Trait.VERTICAL in traits else run.turn
     x0, y0, x1, y1 = rect.turned(-run.turn % 360, 0, 0)
     place = Rect(round(x0, 1), round(y0, 1), round(max(x1, x0 + _LEAST_SIDE), 1), round(max(y1, y0 + _LEAST_SIDE), 1))

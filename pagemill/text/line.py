@@ -36,7 +36,7 @@ class Trait(IntFlag):
     OCR = auto()
     """Read by our own OCR."""
     WATERMARK = auto()
-    """Written at a slant across the page, so its box covers much that is not its own."""
+    """Written at a slant, or stamped across other lines, so its box covers much that is not its own."""
 
 
 UNSOUND = Trait.MATHEMATICS | Trait.GAPPY | Trait.GARBLED | Trait.HIDDEN

@@ -82,3 +82,10 @@ def test_digits_in_boxes_are_one_value_unless_each_box_has_its_own_name(sheet, r
     sheet.rule(LEFT, sides[-1])
     sheet.uprights(top, LEFT, *sides)
     assert texts(result())[-1] == ["Luis Ortega", *cells]
+
+
+def test_values_that_are_typed_on_underscores_take_their_place(sheet, result):
+    sheet.page.insert_text((LEFT, 230), "Deposit: $________ Late fee: $______ after ____ days", fontsize=10)
+    for x, value in [(120, "2,500"), (213, "75"), (272, "5")]:
+        sheet.page.insert_text((x, 229), value, fontsize=10)
+    assert "Deposit:$2,500Latefee:$75after5days" in text_of(result()).replace(" ", "").replace("_", "")

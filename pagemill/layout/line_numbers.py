@@ -1,7 +1,7 @@
 """Numbers that count the lines in the margin, as in court papers, bills, patents and manuscripts."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from pagemill.layout.nearby import extent, split_at_gaps
 from pagemill.text.joining import width_in_ems
@@ -47,6 +47,10 @@ def _numbers_text(run: Sequence[Line], lines: Sequence[Line]) -> bool:
         return False
     texts = [row_text(row) for row in printed]
     is_running_text = 4 * sum(_runs_on(above, below) for above, below in pairwise(texts)) >= len(texts)
+    if counted == len(run) < len(printed):
+        # Where no sentence runs on into a numbered line, the numbers are those of items or clauses.
+        numbered = (any(abs(row[0].rect.y - number.rect.y) < size / 2 for number in run) for row in printed[1:])
+        is_running_text = is_running_text and any(_runs_on(*pair) for pair in compress(pairwise(texts), numbered))
     return is_running_text or _is_numbered_paper(run, printed)
 
 

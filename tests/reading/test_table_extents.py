@@ -155,3 +155,18 @@ def test_a_small_table_whose_amounts_have_a_currencys_name_is_no_address(sheet, 
     for row in rows:
         sheet.line(*row, at=(LEFT, -400), pitch=18, font="hebo" if row is rows[0] else "helv")
     assert texts(result()) == rows
+
+
+def test_the_numbers_of_clauses_of_two_lines_are_not_line_numbers(sheet, result):
+    for number in "12345":
+        sheet.line(
+            number,
+            "The miller shall deliver the flour to the address that is given in the order within",
+            at=(LEFT, 100),
+        )
+        sheet.line("thirty days of its date.", at=(100,), pitch=13)
+        sheet.y += 5
+    read = result()
+    assert all(
+        f"{number} The miller" in " ".join(text_of(read).replace("</td><td>", " ").split()) for number in "12345"
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pagemill.layout.tables.phrases import is_number
+from pagemill.layout.tables.numbers import is_number
 from pagemill.text.line import Line, row_text, rows
 
 _MOST_LINES = 8

@@ -6,7 +6,8 @@ import pytest
 from pagemill.layout.tables.columns import Piece
 from pagemill.layout.tables.grid import best_grid
 from pagemill.layout.tables.links import find_links
-from pagemill.layout.tables.phrases import Phrase, is_number
+from pagemill.layout.tables.numbers import is_number
+from pagemill.layout.tables.phrases import Phrase
 from pagemill.layout.tables.rules import Rules
 from pagemill.layout.tables.sketch import sketch
 from pagemill.rect import Rect

@@ -9,7 +9,8 @@ from statistics import median
 from typing import NamedTuple
 
 from pagemill.layout.tables import faults
-from pagemill.layout.tables.phrases import Phrase, Printed, extent, is_number
+from pagemill.layout.tables.numbers import is_number
+from pagemill.layout.tables.phrases import Phrase, Printed, extent
 from pagemill.layout.tables.rules import Rule, between, coverage
 from pagemill.rect import Rect
 from pagemill.text.line import Line, Trait

@@ -7,7 +7,8 @@ from statistics import median
 
 from pagemill.layout.tables.breaks import MOST_HEADER_LINES, begins_with_header, shares_columns
 from pagemill.layout.tables.header import LABELS, wraps_onto
-from pagemill.layout.tables.phrases import Phrase, is_number
+from pagemill.layout.tables.numbers import is_number
+from pagemill.layout.tables.phrases import Phrase
 from pagemill.layout.tables.printed_line import PrintedLine, cut_like, is_labelled, is_staggered
 from pagemill.layout.tables.rules import Rule, Rules, between, is_across, passes
 from pagemill.rect import Rect
@@ -143,10 +144,19 @@ class _Column:
         start = 0
         for index, row in enumerate(printed):
             above, below = printed[start:index], printed[index:]
+            if above and self._is_remark(above[-1], below):
+                continue
             if above and (is_labelled(row) or self._is_paragraph(above[-1], row) or self._is_break(above, below)):
                 yield above
                 start = index
         yield printed[start:]
+
+    def _is_remark(self, above: PrintedLine, below: Sequence[PrintedLine]) -> bool:
+        """What begins as a note or a caption does, but stands close between two rows of numbers."""
+        if len(below) < 2 or not (above.is_data and below[1].is_data and is_labelled(below[0])):
+            return False
+        gaps = self._gap(above, below[0]), self._gap(below[0], below[1])
+        return max(gaps) < _NEAR and gaps[1] < gaps[0] + _WIDER and not begins_with_header(below[1:], above)
 
     def _is_paragraph(self, above: PrintedLine, row: PrintedLine) -> bool:
         are_prose = self._is_prose(above) and self._is_prose(row) and not above.is_data

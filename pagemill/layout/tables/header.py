@@ -6,7 +6,8 @@ from itertools import pairwise, takewhile
 from math import inf
 
 from pagemill.layout.tables.columns import Piece, Pieces
-from pagemill.layout.tables.phrases import COLONS, OVERLAPPING, Phrase, Printed, extent, middle
+from pagemill.layout.tables.phrases import OVERLAPPING, Phrase, Printed, extent, middle
+from pagemill.layout.tables.regrouping import COLONS
 from pagemill.layout.tables.rules import Rule, between, is_across, passes
 
 _COLUMN_NAME = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\s?(?:\D*|\(\d\))|\(\d{1,2}\)|\d\d?[./]\d\d?[./]\d{2,4}")

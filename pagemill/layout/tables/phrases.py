@@ -7,19 +7,12 @@ from itertools import pairwise, zip_longest
 from statistics import median
 from typing import Self
 
-from pagemill.layout.tables.rules import Rule, between, passes
+from pagemill.layout.tables.numbers import CLOSERS, CURRENCY, is_number
+from pagemill.layout.tables.regrouping import is_ruled_off, regrouped, word_gap
+from pagemill.layout.tables.rules import Rule
 from pagemill.rect import Rect
 from pagemill.text.line import Line, Trait, is_right_to_left, row_text, rows
-from pagemill.text.marks import STROKE
 
-_CURRENCY_NAME = r"USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|ZAR|AED|kr\.?|zł|Kč|Rs\.?"
-_NUMBER = re.compile(
-    rf"(?:[-–—−+±<>≤≥~(\[$€£¥₹▲△\s]|{_CURRENCY_NAME}|[A-Z]{{1,2}}\$)*"
-    r"[.,]?\d[\d\s.,'’:/%‰()\[\]±–−+*†‡§¶⁰¹²³⁴-⁹⁽⁾-]*"
-    rf"(?:[a-zA-Z$€£¥₹]|{_CURRENCY_NAME})?(?:\s?[CD]R)?"
-    r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*…]|\.{2,3}|n[./]?a\.?",
-    re.IGNORECASE,
-)
 _LEADER = re.compile(r"([.·…]{6,}|[.·…]{4,}$|^[.·…]+$)")
 """A few dots before a word's last digits stand for hidden ones, as in a card's number."""
 _JOINING_DOTS = re.compile(r"\.{2,3}|[·…]")
@@ -27,13 +20,10 @@ _NO_VALUE = re.compile(r"\.{2,3}|…")
 _TYPED_RULE, _DASHES = re.compile(r"[-=─━]{6,}"), re.compile(r"[-=─━]{2,}")
 _BLANK = re.compile(r"_{6,}")
 """A rule if its line has nothing else, and otherwise a cell to fill in."""
-_CURRENCY = frozenset("$€£¥₹")
 _MARKERS = frozenset("•◦▪■●○<>")
-_CLOSERS = frozenset({"%", ")", ")%", "%)"})
 _ONE_VALUE = re.compile(r"[^\d.,]*\d{1,3} \d{3}(?:[.,]\d+)?\D*|\d+[-./]\d+[-./]\d+ \d\d?:\d\d(?::\d\d)?")
 """A number with a space between its thousands, or a date with its time."""
 
-COLONS = (":", "：")
 OVERLAPPING = 0.8
 """In ems. Lines of print with a smaller pitch are one row, whose cells are centred on each other."""
 _LETTER = 0.5
@@ -75,16 +65,6 @@ Printed = Sequence[Sequence[Phrase]]
 """The phrases on each line of print, from the left."""
 
 
-def is_number(text: str) -> bool:
-    """Or a sign that stands where a number is missing."""
-    return bool(_NUMBER.fullmatch(text.replace(STROKE, "")))
-
-
-def is_sign(text: str) -> bool:
-    """Whether it belongs to a number beside it."""
-    return text in _CURRENCY or text in _CLOSERS
-
-
 def middle(line: Iterable[Phrase]) -> float:
     return max(line, key=lambda phrase: phrase.rect.width).rect.y
 
@@ -115,7 +95,7 @@ def phrase_rows(words: Sequence[Line], upright: Sequence[Rule]) -> list[list[Phr
     level = rows([word for word in words if word.is_level])
     level = [row for row in level if not all(_BLANK.fullmatch(word.text) for word in row)]
     groups = [_groups(sorted(row, key=lambda word: word.rect.x0), upright) for row in level]
-    printed = [list(map(Phrase.of, row)) for row in (map(_with_colons, groups) if _are_fields(groups) else groups)]
+    printed = [list(map(Phrase.of, line)) for line in regrouped(groups, upright)]
     # A heading on its side joins the line at its foot.
     for word in words:
         if not word.is_level and printed:
@@ -127,7 +107,7 @@ def _joins_words(before: Line, dots: Line, after: Line) -> bool:
     """As in "2 ... 15" or "N · m"."""
     if not _JOINING_DOTS.fullmatch(dots.text) or _LEADER.search(before.text) or _LEADER.search(after.text):
         return False
-    return max(abs(_gap(before, dots)), abs(_gap(dots, after))) < _SPACE
+    return max(abs(word_gap(before, dots)), abs(word_gap(dots, after))) < _SPACE
 
 
 def _missing_values(words: Sequence[Line]) -> list[Line]:
@@ -164,58 +144,39 @@ def _groups(words: list[Line], upright: Sequence[Rule]) -> list[list[Line]]:
     return groups
 
 
-def _are_fields(lines: Sequence[Sequence[Sequence[Line]]]) -> bool:
-    """Whether colons stand in columns of their own. In a column of numbers, one stands for a number that is missing."""
-    firsts = [group[0] for line in lines for group in line[1:]]
-    colons = {word.rect._replace(y0=0, y1=0) for word in firsts if word.text in COLONS}
-    return not any(word.rect.shared_width(colon) > 0 and is_number(word.text) for colon in colons for word in firsts)
-
-
-def _with_colons(groups: list[list[Line]]) -> list[list[Line]]:
-    """A form may set its colons in a column of their own. Each belongs to the label before it."""
-    for label, value in pairwise(groups):
-        if label and value[0].text in COLONS:
-            label.append(value.pop(0))
-    return list(filter(None, groups))
-
-
 def _signs_follow(words: Sequence[Line]) -> bool:
     """Whether the line has "5 €" and not "€ 5". A sign that is set flush left is nearer to the amount before it."""
-    first = next((index for index, word in enumerate(words) if word.text in _CURRENCY), 0)
+    first = next((index for index, word in enumerate(words) if word.text in CURRENCY), 0)
     if not first or not is_number(words[first - 1].text):
         return False
-    is_close = _gap(words[first - 1], words[first]) < _SPACE
-    return words[-1].text in _CURRENCY or (is_close and words[first].text != "$")
+    is_close = word_gap(words[first - 1], words[first]) < _SPACE
+    return words[-1].text in CURRENCY or (is_close and words[first].text != "$")
 
 
 def _is_amount(last: Line, word: Line, *, signs_follow: bool) -> bool:
     """Accounts set a number's signs apart from it, even in a box of their own."""
-    if word.text in _CLOSERS or (signs_follow and word.text in _CURRENCY):
-        return is_number(last.text) and _gap(last, word) < _BESIDE_SIGN
-    return last.text in _CURRENCY and not signs_follow and is_number(word.text)
+    if word.text in CLOSERS or (signs_follow and word.text in CURRENCY):
+        return is_number(last.text) and word_gap(last, word) < _BESIDE_SIGN
+    return last.text in CURRENCY and not signs_follow and is_number(word.text)
 
 
 def _is_apart(phrase: Sequence[Line], word: Line, upright: Sequence[Rule], space: float) -> bool:
     last = phrase[-1]
-    if upright and passes(between(upright, last.rect.x1 - 1, word.rect.x0 + 1), word.rect.y):
+    if upright and is_ruled_off(last, word, upright):
         return True
-    begins_amount = word.text in _CURRENCY and is_number(row_text(phrase))
-    return begins_amount or _gap(last, word) > _widest_gap(phrase, word, space)
-
-
-def _gap(last: Line, word: Line) -> float:
-    return (word.rect.x0 - last.rect.x1) / max(last.size, word.size, 0.1)
+    begins_amount = word.text in CURRENCY and is_number(row_text(phrase))
+    return begins_amount or word_gap(last, word) > _widest_gap(phrase, word, space)
 
 
 def _widest_gap(phrase: Sequence[Line], word: Line, space: float) -> float:
     last = phrase[-1]
     if len(phrase) == 1 and last.text in _MARKERS:
         return _BESIDE_SIGN
-    begins_number = word.text[0].isdigit() or word.text[0] in _CURRENCY
+    begins_number = word.text[0].isdigit() or word.text[0] in CURRENCY
     are_numbers = last.text[-1].isdigit() and begins_number and is_number(last.text) and is_number(word.text)
     if (
         are_numbers
-        and word.text not in _CURRENCY
+        and word.text not in CURRENCY
         and not _ONE_VALUE.fullmatch(f"{last.text} {word.text}")
         and is_number(phrase[0].text)
     ):
@@ -226,6 +187,6 @@ def _widest_gap(phrase: Sequence[Line], word: Line, space: float) -> float:
 def _widest_space(words: Sequence[Line]) -> float:
     """On this line. Justified text has wide spaces, but all alike."""
     least = _SCANNED_SPACE if words[0].traits & (Trait.OCR | Trait.HIDDEN) else _SPACE
-    spaces = [_gap(last, word) for last, word in pairwise(words) if word.text[0].islower()]
+    spaces = [word_gap(last, word) for last, word in pairwise(words) if word.text[0].islower()]
     usual = median(spaces) if len(spaces) >= _LEAST_SPACES else 0
     return max(least, _UNEVEN * usual) if usual < _JUSTIFIED_SPACE else least

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pagemill.blocks import BlockType
 from pagemill.layout.region import Region
-from pagemill.layout.tables.phrases import is_number
+from pagemill.layout.tables.numbers import is_number
 from pagemill.text.line import CONTENTS_LINE, Line, length, row_text, rows
 
 # The least share of a table's cells that have text.

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from pagemill.layout.tables.phrases import COLONS, is_number, is_sign
+from pagemill.layout.tables.numbers import is_number, is_sign
+from pagemill.layout.tables.regrouping import COLONS
 from pagemill.layout.tables.rules import Rules, between, passes
 from pagemill.rect import Rect
 from pagemill.text.joining import width_in_ems

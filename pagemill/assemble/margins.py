@@ -16,6 +16,8 @@ _MARGIN, OUTER_MARGIN, _SIDE_MARGIN = 0.22, 0.085, 0.1
 """As fractions of the page: where a header may be, where the body seldom is, and where text may run up the side."""
 _LARGEST = 0.018
 """As a fraction of the page's long side: 15 points on A4. Larger type is a title, however large the body's is."""
+NEIGHBOURS = 4
+"""How many pages on each side are compared. Left and right pages differ, and a chapter's first page has no header."""
 _MOST_IN_MARGINS = 16
 _NEVER = (BlockType.TABLE, BlockType.FORMULA, BlockType.CODE, BlockType.CAPTION)
 _NUMBERED_NOTE = re.compile(r"§|\[\d{1,3}\]|\d{1,3}\W{0,2}[^\W\d].*[.。]$", re.DOTALL)
@@ -97,7 +99,7 @@ def is_outermost(candidate: Candidate, page: Page, marks: Sequence[Candidate]) -
     _, top, _, bottom = candidate.block.bbox
     return candidate.side == "edge" or not any(
         block.bbox[3] <= top if candidate.side == "top" else block.bbox[1] >= bottom
-        for block in _body(page, marks)
+        for block in body_blocks(page, marks)
         if block.type not in RUNNING and not (candidate.hinted and block.type is BlockType.FIGURE)
     )
 
@@ -114,7 +116,7 @@ def stands_apart(candidate: Candidate, page: Page, marks: Sequence[Candidate]) -
         return False
     reach = 1.3 * OUTER_MARGIN if candidate.hinted and (is_telling or size < 1) else OUTER_MARGIN
     is_small = block.bbox[3] - block.bbox[1] < 0.04 and not is_title_size(block, page)
-    return candidate.inset < reach and is_small and _gap(candidate, page, _body(page, [*marks, candidate])) > 1.2
+    return candidate.inset < reach and is_small and _gap(candidate, page, body_blocks(page, [*marks, candidate])) > 1.2
 
 
 def is_title_size(block: Block, page: Page) -> bool:
@@ -130,7 +132,7 @@ def without_attached(marks: Sequence[Candidate], page: Page) -> list[Candidate]:
         is_remark = mark.side == "top" and mark.block.text[:1] in "(（"
         # A table's box may reach as far as the rule under a header.
         skips_tables = mark.hinted and mark.inset < OUTER_MARGIN and not is_remark
-        blocks = [block for block in _body(page, kept) if not (skips_tables and block.type is BlockType.TABLE)]
+        blocks = [block for block in body_blocks(page, kept) if not (skips_tables and block.type is BlockType.TABLE)]
         if _gap(mark, page, blocks) < (2 if is_remark and mark.inset >= OUTER_MARGIN else 0.4):
             kept.remove(mark)
     return kept
@@ -148,6 +150,6 @@ def _gap(candidate: Candidate, page: Page, blocks: Sequence[Block]) -> float:
     return min(gaps, default=math.inf) * page.height / type_size(candidate.block, page)
 
 
-def _body(page: Page, marks: Sequence[Candidate]) -> list[Block]:
+def body_blocks(page: Page, marks: Sequence[Candidate]) -> list[Block]:
     marked = {mark.index for mark in marks}
     return [block for index, block in enumerate(page.blocks) if index not in marked and not is_empty(block)]

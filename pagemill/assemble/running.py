@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 
 from pagemill.assemble.flow import RUNNING, is_empty
 from pagemill.assemble.margins import (
+    NEIGHBOURS,
     OUTER_MARGIN,
     Candidate,
     candidates,
@@ -20,12 +21,10 @@ from pagemill.assemble.margins import (
     stands_apart,
     without_attached,
 )
+from pagemill.assemble.records import informative
 from pagemill.assemble.sizes import is_exact, size_ratio
 from pagemill.blocks import WHOLE_PAGE, Block, BlockSource, BlockType, Page
 from pagemill.text.patterns import PAGE_NUMBER
-
-_NEIGHBOURS = 4
-"""On each side. Left and right pages differ, and a chapter's first page has no header."""
 
 
 def mark_running(pages: Sequence[Page], body: float | None) -> list[Page]:
@@ -33,13 +32,13 @@ def mark_running(pages: Sequence[Page], body: float | None) -> list[Page]:
     margins = [candidates(page, body) for page in pages]
 
     def around(position: int, groups: Sequence[list[Candidate]]) -> list[Candidate]:
-        near = range(max(position - _NEIGHBOURS, 0), min(position + _NEIGHBOURS + 1, len(pages)))
+        near = range(max(position - NEIGHBOURS, 0), min(position + NEIGHBOURS + 1, len(pages)))
         return [candidate for other in near if other != position for candidate in groups[other]]
 
     found = [_found(page, margins[at], around(at, margins)) for at, page in enumerate(pages)]
     # Pages with one line each look just like pages with a header each. Only a page with a body is a witness for them.
     witnesses = [marks if _has_body(page, marks) else [] for page, marks in zip(pages, found, strict=True)]
-    marked = []
+    running = []
     for at, page in enumerate(pages):
         near = around(at, witnesses)
         marks = found[at] + [c for c in margins[at] if c not in found[at] and _in_known_place(c, found[at], near)]
@@ -47,8 +46,9 @@ def mark_running(pages: Sequence[Page], body: float | None) -> list[Page]:
             marks = [c for c in marks if _counts_pages(c, near) or (len(page.blocks) > 1 and _repeats(c, near))]
             if not _has_body(page, marks) and not near:
                 marks = []
-        marked.append(_retyped(page, without_attached(marks, page), body))
-    return marked
+        running.append(without_attached(marks, page))
+    kept = informative(pages, running)
+    return [_retyped(page, marks, stay, body) for page, marks, stay in zip(pages, running, kept, strict=True)]
 
 
 def _found(page: Page, margin: list[Candidate], near: list[Candidate]) -> list[Candidate]:
@@ -166,13 +166,16 @@ def _has_body(page: Page, marks: list[Candidate]) -> bool:
     return sum(not is_empty(block) for block in page.blocks) > len(marks)
 
 
-def _retyped(page: Page, marks: list[Candidate], body: float | None) -> Page:
+def _retyped(page: Page, marks: list[Candidate], kept: list[Candidate], body: float | None) -> Page:
     types = {
         mark.index: BlockType.PAGE_NUMBER
         if mark.page_number is not None
         else (BlockType.FOOTER if mark.side == "bottom" else BlockType.HEADER)
         for mark in marks
+        if mark not in kept
     }
+    # As a footnote, a footer that stays does not cut the paragraph or table that runs past it.
+    types |= {mark.index: BlockType.FOOTNOTE for mark in kept if mark.side == "bottom"}
     blocks = list(page.blocks)
     for index, block in enumerate(blocks):
         if index not in types and block.type in RUNNING:

@@ -1,7 +1,7 @@
 import pytest
 
 from pagemill.blocks import WHOLE_PAGE
-from tests.support.blocks import BODY, block, body, document, figure, heading, markdown
+from tests.support.blocks import BODY, block, body, document, figure, heading, markdown, table
 
 
 def top(text, type="text", **fields):
@@ -145,3 +145,41 @@ def test_a_models_heading_that_repeats_stays_if_it_is_large_or_well_inside_the_p
 def test_a_lone_pages_running_lines_do_not_become_headings():
     header, footer = top("Survey manager", "header", size=13), bottom("3.1. Grinding the wheat", "footer", bold=True)
     assert kept([header, body(), footer]) == ["Survey manager", "3.1. Grinding the wheat"]
+
+
+@pytest.mark.parametrize("place", [top, bottom])
+@pytest.mark.parametrize("form", ["Invoice No. 1023{}", "INV-23{}", "Budget 202{}", "Invoice 23{} - Page 1 of 1"])
+def test_the_numbers_of_one_page_records_stay_though_they_count_along_with_the_pages(form, place):
+    lines = [form.format(n) for n in (1, 2, 3)]
+    assert kept(*([body(), place(line, "header")] for line in lines)) == lines
+
+
+def test_a_number_that_counts_is_not_the_pages_where_the_page_has_another():
+    assert kept(*([top(f"Schedule {n}"), body(), bottom(str(n + 5))] for n in (1, 2))) == ["Schedule 1", "Schedule 2"]
+    assert kept(*([top(f"The mill {n}"), body(), bottom(str(n))] for n in (6, 7))) == []
+
+
+@pytest.mark.parametrize("line", ["Account 12345678", "Customer: Ann Roe", "5 March 2024", "Policy 4410, page {}"])
+def test_a_value_that_only_the_header_states_is_shown_once(line):
+    pages = [[top(line.format(n), "header"), body()] for n in range(1, 8)]
+    assert kept(*pages) == [line.format(1)]
+    opening = f"Your letter: {line.format(1)}."
+    assert kept([body(), block(opening, top=0.7)], *pages[1:]) == [opening]
+
+
+def test_a_sum_of_money_at_the_foot_always_stays():
+    lines = ["Net change 120.00", "Net change -120.00", "Net change -120.00"]
+    assert kept(*([body(), bottom(line, "footer")] for line in lines)) == lines
+
+
+@pytest.mark.parametrize("names", [("Account 44120", "Account 78311"), ("Order 17", "Order 52"), ("Ann Roe", "Cy Doe")])
+def test_a_header_that_changes_parts_the_tables_under_it(names):
+    pages = [[top(name, "header"), table([["Farm", "Sacks"], ["Hill", "5"]])] for name in names for _ in range(2)]
+    rows = ["| Farm | Sacks |", "| --- | --- |", "| Hill | 5 |", "| Hill | 5 |"]
+    assert kept(*pages) == [names[0], *rows, names[1], *rows]
+
+
+def test_a_footer_that_stays_does_not_cut_a_paragraph():
+    footer = bottom("Company number 1234567", "footer")
+    pages = [block(BODY[:-1], top=0.5, height=0.4), footer], [block("or a repair.", top=0.1), footer]
+    assert kept(*pages) == [f"{BODY[:-1]} or a repair.", footer.text]

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pagemill.assemble.flow import RUNNING
-from pagemill.blocks import Block, BlockType, Page
+from pagemill.blocks import Block, BlockSource, BlockType, Page
 from pagemill.text.patterns import BULLET, CLAUSE_NUMBER, DASH, ITEM_LABEL
 
 _BULLET = re.compile(f"{BULLET.pattern}|{DASH.pattern}")
 _PLAIN_BULLET = re.compile(rf"{BULLET.pattern}(?<=\s)\w")
 _NUMBER = re.compile(r"(0|[1-9]\d{0,8})([.)])\s+(?=\S)", re.ASCII)
 _LABEL = re.compile(f"{ITEM_LABEL.pattern}|{CLAUSE_NUMBER.pattern}")
+_SIGNED_AMOUNT = re.compile(r"[-–]\s+(?:[$€£¥]\s?\d|\d[\d.,]*(?:[.,]\d|\s?[%$€£°]))")
+_CHOICES = ("○◉●", "□■✓", "✓✗✘×✕")
+"""Signs that say yes or no when two of one kind stand under each other."""
 _INDENT = 0.012
 """The least step to the right, as a fraction of the page's width, that nests an item."""
 
@@ -42,7 +45,7 @@ def mark_lists(pages: Iterable[Page]) -> Iterator[Page]:
     """Give every list item its depth, and find the items that the reader took for paragraphs."""
     nesting = _Nesting()
     for page in pages:
-        blocks = _without_radio_buttons(_with_items(page.blocks))
+        blocks = _without_signs(_with_items(page.blocks))
         for index, block in enumerate(blocks):
             if block.continues or block.type in RUNNING or block.type is BlockType.FOOTNOTE:
                 continue
@@ -70,14 +73,26 @@ def _with_items(blocks: Sequence[Block]) -> list[Block]:
     return [b.model_copy(update={"type": BlockType.LIST_ITEM}) if is_item(i, b) else b for i, b in enumerate(blocks)]
 
 
-def _without_radio_buttons(blocks: list[Block]) -> list[Block]:
-    """Where one is chosen, a circle is no bullet, and must stay in the text."""
-    if not any("◉" in block.text for block in blocks):
-        return blocks
+def _without_signs(blocks: list[Block]) -> list[Block]:
+    """What looks like a bullet may say something, and must then stay in the text."""
+    signs = {(block.text[0], block.bbox[0]) for block in blocks if block.text.startswith(tuple("".join(_CHOICES)))}
+
+    def is_sign(index: int, block: Block) -> bool:
+        mark = block.text[:1]
+        if kind := "".join(kind for kind in _CHOICES if mark and mark in kind):
+            return any(o != mark and o in kind and (o == "◉" or abs(x - block.bbox[0]) < _INDENT) for o, x in signs)
+        if block.source is BlockSource.MODEL:  # It writes Markdown's bullets, whatever the page has.
+            return False
+        beside = [b.text for b in blocks[max(index - 1, 0) : index] + blocks[index + 1 : index + 2]]
+        if _SIGNED_AMOUNT.match(block.text):
+            return not any(text.startswith(f"{mark} ") and not _SIGNED_AMOUNT.match(text) for text in beside)
+        # An asterisk alone marks a note.
+        return mark == "*" and not any(text.startswith("* ") for text in beside)
+
     as_text = {"type": BlockType.TEXT, "level": None}
     return [
-        block.model_copy(update=as_text) if block.type is BlockType.LIST_ITEM and block.text[:1] in "○◉" else block
-        for block in blocks
+        block.model_copy(update=as_text) if block.type is BlockType.LIST_ITEM and is_sign(index, block) else block
+        for index, block in enumerate(blocks)
     ]
 
 

@@ -60,6 +60,26 @@ def test_paragraphs_that_count_or_have_bullets_are_a_list():
     assert markdown(document(map(block, texts))) == "1. Clean\n2. Grind\n\n- Sift\n\n1986\\. A good year\n"
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["- 250.00 refund", "– 5 % on the year"],
+        ["* Prices exclude tax"],
+        ["■ Rye", "□ Wheat"],
+        ["○ Rye", "● Wheat"],
+        ["✓ Delivery", "✗ Storage"],
+    ],
+)
+def test_a_sign_that_says_something_is_not_made_a_bullet(texts):
+    assert [one.text for one in rendered(markdown(document(map(item, texts))))] == texts
+
+
+def test_the_same_signs_are_bullets_in_a_plain_list():
+    assert markdown(document([item("● Grain"), item("○ Rye", 0.14)])) == "- Grain\n  - Rye\n"
+    assert markdown(document([item("– Rye"), item("– 2.5 kg of salt")])) == "- Rye\n- 2.5 kg of salt\n"
+    assert markdown(document([item("* Rye"), item("* Salt")])) == "- Rye\n- Salt\n"
+
+
 def test_a_renderer_shows_the_documents_own_numbers():
     lists = rendered(markdown(document([item(f"{n}. Sack") for n in (3, 4, 1, 7)]))).findall("ol")
     assert [(one.get("start", "1"), len(one)) for one in lists] == [("3", 2), ("1", 1), ("7", 1)]

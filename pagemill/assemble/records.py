@@ -8,10 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from pagemill.assemble.flow import RUNNING
 from pagemill.assemble.margins import NEIGHBOURS, Candidate, body_blocks
 from pagemill.assemble.sizes import is_exact
 from pagemill.blocks import Block, BlockType, Page
 from pagemill.text.joining import letters
+from pagemill.text.patterns import PAGE_NUMBER
 
 _MONEY = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€£]|(?<=[\s(+−-])\d+(?:[.,]\d{3})*[.,]\d\d(?![.,/]?\w)")
 _DATE_OR_LONG_NUMBER = re.compile(
@@ -52,6 +54,13 @@ def informative(pages: Sequence[Page], marks: Sequence[list[Candidate]]) -> Iter
             yield [line for line, stated in values.items() if line.side == "top" or stated]
         else:
             yield [line for line in new if line.side == "bottom"]
+
+
+def is_first_page(page: Page) -> bool:
+    """It calls itself page 1, so nothing from the page before carries on in it."""
+    lines = (block.text for block in page.blocks if block.type in RUNNING)
+    numbers = (PAGE_NUMBER.fullmatch(text) for line in lines for text in (line, *_PAGE_PHRASE.findall(line)))
+    return any(number and number[1] == "1" for number in numbers)
 
 
 def _is_worded(mark: Candidate) -> bool:

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pagemill.assemble.flow import RUNNING, Part, is_empty, shown_as
 from pagemill.assemble.long_tables import carries_on
+from pagemill.assemble.records import is_first_page
 from pagemill.blocks import Block, BlockType, Page
 from pagemill.tables import Row, read_table
+from pagemill.text.joining import UNSPACED
 
+_HALF_PAGE = 0.5
+"""A table that stops above this did not run out of room."""
+_WORD = re.compile(rf"[{UNSPACED}](?<=\w)|\d+|[^\W\d{UNSPACED}]+")
 _COULD_ANNOUNCE = (BlockType.CAPTION, BlockType.TEXT, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.HEADER)
 _ONLY_CONTINUED = re.compile(
     r"\W*(?:(?:table \S* ?)?\(?continued(?: (?:on|from) [\w ]*page)?"
@@ -27,6 +32,8 @@ class _OpenTable:
     """A table with nothing after it yet but footnotes."""
 
     caption: str | None
+    title_words: frozenset[str]
+    """The words on the page where it begins, and so those that a line over a later piece may repeat."""
     first: list[Row]
     latest: list[Row]
     end: Part
@@ -36,7 +43,7 @@ def mark_table_joins(pages: Sequence[Page]) -> Iterator[Page]:
     """Set `continues` on tables. Lines such as "Table 2 (continued)" then say nothing, and count as running."""
     table: _OpenTable | None = None
     for page in pages:
-        if table and table.end.page != page.number - 1:
+        if table and (table.end.page != page.number - 1 or is_first_page(page)):
             table = None
         blocks = list(page.blocks)
         for index, block in enumerate(page.blocks):
@@ -56,17 +63,21 @@ def _add_piece(table: _OpenTable | None, page: int, blocks: list[Block], index: 
     part, rows = Part(page, blocks[index]), read_table(blocks[index].text)
     if table and part.lies_beyond(table.end):
         headed = index > 0 and _heads_piece(table, blocks, index - 1)
+        announced = headed or part.block.continues
         above, below = table.end.block.bbox, part.block.bbox
         as_wide = abs((above[2] - above[0]) - (below[2] - below[0])) < 0.06
         room_left = 1 - above[3] if as_wide and below[1] < 0.3 else 1
-        if carries_on(table.first, table.latest, rows, announced=headed or part.block.continues, room_left=room_left):
+        # Tables of one kind, one to a page, all have the same header.
+        had_ended = above[3] < _HALF_PAGE and table.end.page < page and not announced
+        if not had_ended and carries_on(table.first, table.latest, rows, announced=announced, room_left=room_left):
             blocks[index] = part.block.model_copy(update={"continues": True})
             if headed:
                 blocks[index - 1] = _as_running(blocks[index - 1], BlockType.HEADER)
-            return _OpenTable(table.caption, table.first, rows, part)
+            return replace(table, latest=rows, end=part)
     blocks[index] = part.block.model_copy(update={"continues": False})
     caption = blocks[index - 1].text if index > 0 and blocks[index - 1].type is BlockType.CAPTION else None
-    return _OpenTable(caption, rows, rows, part)
+    words = frozenset(_WORD.findall(" ".join(block.text for block in blocks).casefold()))
+    return _OpenTable(caption, words, rows, rows, part)
 
 
 def _heads_piece(table: _OpenTable, blocks: Sequence[Block], index: int) -> bool:
@@ -75,7 +86,8 @@ def _heads_piece(table: _OpenTable, blocks: Sequence[Block], index: int) -> bool
     over_table = any(shown_as(other) is BlockType.TABLE for other in blocks[index + 1 : index + 2])
     if not over_table or shown_as(block) not in _COULD_ANNOUNCE:
         return False
-    titled = len(block.text) < 200 and bool(_TITLE_CONTINUED.search(block.text))
+    title, notices = _TITLE_CONTINUED.subn(" ", block.text) if len(block.text) < 200 else ("", 0)
+    titled = bool(notices) and table.title_words.issuperset(_WORD.findall(title.casefold()))
     return titled or block.text == table.caption or _only_says_continued(block)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from pagemill.assemble.flow import RUNNING, Part, family, is_empty
 from pagemill.assemble.paragraphs import goes_on, is_unfinished
+from pagemill.assemble.records import is_first_page
 from pagemill.blocks import BlockType, Page
 
 _FLOATS = frozenset({BlockType.FIGURE, BlockType.TABLE, BlockType.CAPTION})
@@ -13,7 +14,7 @@ def mark_text_joins(pages: Iterable[Page]) -> Iterator[Page]:
     """Set `continues` where a block does, and clear a model's hint where there is nothing to carry on."""
     joiner, expected = _Joiner(), 0
     for page in pages:
-        if page.number != expected or not page.blocks:
+        if page.number != expected or not page.blocks or is_first_page(page):
             joiner = _Joiner()
         expected = page.number + 1
         yield joiner.mark(page)

@@ -148,8 +148,25 @@ def test_a_row_that_a_page_break_cut_is_made_whole(opening, joined):
     assert tables(*pages) == [[header, *joined, last]]
 
 
-def test_a_table_that_left_room_on_its_page_had_ended():
-    assert len(tables([table([HEADER, *rows(1)], height=0.2)], [table(rows(5))])) == 2
+@pytest.mark.parametrize("repeated", [[HEADER], []])
+def test_a_table_that_left_room_on_its_page_had_ended(repeated):
+    assert len(tables([table([HEADER, *rows(1)], height=0.2)], [table([*repeated, *rows(5)])])) == 2
+
+
+@pytest.mark.parametrize("form", ["{}", "Page {} of 2", "Valley Mill, page {}"])
+def test_nothing_joins_into_a_page_that_is_numbered_one(form):
+    numbers = [block(form.format(n), "footer", top=0.95) for n in (1, 2, 1, 2)]
+    assert len(tables(*([table([HEADER, *rows(1)]), number] for number in numbers))) == 2
+    assert paragraphs(*([block(CUT, top=0.1, height=0.8), number] for number in numbers)) == [f"{CUT} {CUT}"] * 2
+
+
+@pytest.mark.parametrize(
+    ("title", "stays"),
+    [("DEPOSITS (continued)", False), ("Withdrawals (continued)", True), ("Deposits (continued) from 1,200.00", True)],
+)
+def test_a_continued_title_is_left_out_only_if_it_says_nothing_new(title, stays):
+    pages = ([heading(text, top=0.09), table([HEADER, *rows(1)], top=0.11)] for text in ("Deposits", title))
+    assert (title in markdown(document(*pages))) == stays
 
 
 def test_a_caption_that_is_repeated_over_each_piece_appears_once():

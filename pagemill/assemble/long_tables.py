@@ -10,6 +10,8 @@ from pagemill.text.joining import join_lines, width_in_ems
 
 _MOST_HEADER_ROWS = 5
 _FIGURE = re.compile(r"[^\w]*\d[\d\W]*[a-zA-Z]?")
+_AMOUNT = re.compile(r"\W*\d+(?:[., ]\d{3})*[.,]\d\d\W*")
+"""A row with one of these is data, even the first row of a table."""
 
 
 def rows_added(pieces: Sequence[list[Row]]) -> list[list[Row]]:
@@ -41,8 +43,9 @@ def carries_on(first: list[Row], previous: list[Row], piece: list[Row], *, annou
     if not previous or not piece or column_count(previous) != column_count(piece):
         return False
     if _repeats_header(first, piece):
-        return True
-    if _looks_like_header(piece[0], piece[1:] or previous[1:]):
+        rest = piece[_repeated_rows(first, piece) :]
+        return len(rest) < 2 or not _are_years([cell.text for cell in rest[0]], rest[1:])
+    if _looks_like_header(piece[0], piece[1:] or previous[1:]) or _is_like_header_of(first, piece[0]):
         return False
     if announced:
         return True
@@ -63,7 +66,10 @@ def _is_rest_of(row: Row, rest: Row) -> bool:
     pairs = [(above.text, below.text) for above, below in zip(row, rest, strict=True) if below.text]
     if (rest and rest[0].text) or any(not above or _kind(below) == "figure" for above, below in pairs):
         return False
-    return any(" " in above and not above.endswith((".", "!", "?")) and below[0].islower() for above, below in pairs)
+    return any(
+        " " in above and not above.endswith((".", "!", "?")) and below.partition(" ")[0].islower()
+        for above, below in pairs
+    )
 
 
 def _with_rest(cell: Cell, rest: Cell) -> Cell:
@@ -79,7 +85,7 @@ def _repeated_rows(first: list[Row], piece: list[Row]) -> int:
     repeated = reach = 0
     header = header_rows(first)
     for index, (ours, theirs) in enumerate(zip(first[:_MOST_HEADER_ROWS], piece, strict=False)):
-        if _letters(ours) != _letters(theirs):
+        if _letters(ours) != _letters(theirs) or any(_AMOUNT.fullmatch(c.text) and not c.header for c in ours):
             break
         # Below the header proper, an equal row is more header only if it is not data: data may well repeat.
         if index >= max(header, 1) and not _heads_columns(first, index):
@@ -101,6 +107,15 @@ def _looks_like_header(row: Row, body: list[Row]) -> bool:
     telling = [(text, kind) for text, kind in cells if kind != "words"]
     unlike = [text for text, kind in telling if _kind(text) not in (kind, None) and _kind(text) != "figure"]
     return 2 * len(unlike) > len(telling) or _are_years([text for text, _ in telling], body)
+
+
+def _is_like_header_of(rows: list[Row], row: Row) -> bool:
+    """It is that header with other dates or numbers: its cells have the form of the header's, and not of the body's."""
+    forms: dict[tuple[int, str], set[int]] = {}
+    for index, column, cell in place_cells([*rows, row]):
+        forms.setdefault((column, re.sub(r"\d", "0", cell.text)), set()).add(index)
+    alike = [found == {0, len(rows)} for (_, form), found in forms.items() if form and len(rows) in found]
+    return len(rows) > 2 and 2 * sum(alike) >= len(alike) > 0
 
 
 def _are_years(texts: list[str], body: list[Row]) -> bool:

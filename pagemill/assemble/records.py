@@ -19,6 +19,7 @@ _MONEY = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€£]|(?<=[\s(+−-])\d+(?:[.,]\
 _DATE_OR_LONG_NUMBER = re.compile(
     r"\b\d\d?(?:[./-]\d\d?[./-]|,? (?:[^\W\d]+ )?)(?:19|20)\d\d\b|\b\d{4}-\d\d-\d\d|\d{5,}|\b(?!19|20)\d{4}\b"
 )
+_UNITS = re.compile(r"\b[Ii]n (?:(?i:thousands|millions|billions)|[A-Z]{3})\b|\w['’]000\b")
 _LABELLED_VALUE = re.compile(r"^[^\d:：]*[^\W\d](?::\s|：)\s*([^\s|]+(?: [^\W\d]+)?)")
 _LABELLED_NUMBER = re.compile(r"[^\W\d]+[ .:#№-]*(\d{1,20})")
 _SHORT_LABEL = re.compile(r"[^\W\d]{2,}(?: [^\W\d]+)?[ .:#№-]+\d")
@@ -81,7 +82,10 @@ def _values(line: Candidate, near: list[Candidate], own: list[Candidate]) -> lis
     counting = _counting(line, near)
     text = _NUMBER.sub(lambda n: "|" if int(n[0]) in counting else n[0], _PAGE_PHRASE.sub("|", line.block.text))
     changing = [n[0] for n in _LABELLED_NUMBER.finditer(text) if any(int(n[1]) not in twin.numbers for twin in twins)]
-    return [*changing, *_DATE_OR_LONG_NUMBER.findall(text), *_LABELLED_VALUE.findall(text)]
+    return [
+        *changing,
+        *(value for kind in (_DATE_OR_LONG_NUMBER, _UNITS, _LABELLED_VALUE) for value in kind.findall(text)),
+    ]
 
 
 def _counting(line: Candidate, others: list[Candidate]) -> set[int]:

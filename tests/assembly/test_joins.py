@@ -105,6 +105,22 @@ def test_a_data_row_that_happens_to_repeat_is_kept():
     assert tables([table([HEADER, *rows(1)])], [table([HEADER, *rows(1)])]) == [[HEADER, *rows(1), *rows(1)]]
 
 
+def test_a_first_row_of_data_is_no_header_to_leave_out():
+    assert tables([table(rows(1))], [table(rows(1))]) == [[*rows(1), *rows(1)]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([["Farm", "31.12.2023", "31.12.2022"]], [["Farm", "31.12.2021", "31.12.2020"]]),
+        ([["", "12/23", "12/22"]], [["", "12/21", "12/20"]]),
+        ([HEADER, ["", "2023", "2023"]], [HEADER, ["", "2022", "2022"]]),
+    ],
+)
+def test_a_table_for_other_dates_does_not_go_under_the_first_ones_header(first, second):
+    assert len(tables([table([*first, *rows(1)])], [table([*second, *rows(5)])])) == 2
+
+
 def test_a_header_of_two_rows_is_dropped_whole():
     header = '<tr><td rowspan="2">Farm</td><td colspan="2">Sacks</td></tr><tr><td>In</td><td>Out</td></tr>'
     first, second = (f"<tr><td>Hill</td><td>{n}</td><td>{n}</td></tr>" for n in (1, 2))
@@ -139,6 +155,7 @@ def test_tables_that_differ_stay_apart(following):
     [
         (["", "and tar it.", ""], [["Wheel", "Grease the axle and tar it.", "12"]]),
         (["", "Tar the paddles.", ""], [["Wheel", "Grease the axle", "12"], ["Tar the paddles."]]),
+        (["", "eBay orders", ""], [["Wheel", "Grease the axle", "12"], ["eBay orders"]]),
         (["", "tar for it", "3"], [["Wheel", "Grease the axle", "12"], ["tar for it", "3"]]),
     ],
 )

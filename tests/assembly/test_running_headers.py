@@ -159,7 +159,9 @@ def test_a_number_that_counts_is_not_the_pages_where_the_page_has_another():
     assert kept(*([top(f"The mill {n}"), body(), bottom(str(n))] for n in (6, 7))) == []
 
 
-@pytest.mark.parametrize("line", ["Account 12345678", "Customer: Ann Roe", "5 March 2024", "Policy 4410, page {}"])
+@pytest.mark.parametrize(
+    "line", ["Account 12345678", "Customer: Ann Roe", "5 March 2024", "In thousands of euros", "Policy 4410, page {}"]
+)
 def test_a_value_that_only_the_header_states_is_shown_once(line):
     pages = [[top(line.format(n), "header"), body()] for n in range(1, 8)]
     assert kept(*pages) == [line.format(1)]

@@ -46,6 +46,8 @@ def goes_on(above: Block, below: Block, *, after_break: bool, past_float: bool, 
     in_words = (word[-1].isalpha() and not word.isupper()) if word.isascii() else word[-1].isalnum()
     mid_phrase = in_words or word[-1] in ",，、.-‐\u00ad"
     prose = max(length, width_in_ems(opening)) > _LINES or (width > 0.3 and not word[0].isupper())
+    if past_float and length <= _LINES:  # One line over a table or a figure is more likely its title.
+        return False
     return column_full and mid_phrase and prose and length > _LINE and width > 0.85 * (below.bbox[2] - below.bbox[0])
 
 

@@ -75,4 +75,4 @@ def _floats(page: Page, index: int) -> bool:
     """Whether a block is set where there was room for it, not where the text reaches it."""
     if page.blocks[index].type is BlockType.CODE:
         return any(other.type is BlockType.CAPTION for other in page.blocks[index + 1 : index + 2])
-    return page.blocks[index].type in _FLOATS
+    return page.blocks[index].type in _FLOATS and not page.blocks[index].continues

@@ -222,3 +222,14 @@ def test_an_abbreviation_at_the_top_of_a_page_is_no_list_marker():
     start, end = f"{BODY[:-1]} until 5", "p.m. on the day of the flood."
     pages = [block(start, top=0.5, height=0.4)], [block(end, top=0.1), block(BODY)]
     assert f"{start} {end}" in markdown(document(*pages))
+
+
+def test_a_line_over_a_table_does_not_take_the_text_that_follows_the_table():
+    title, closing = "Transactions in the account for the last quarter", "Closing balance 1,200.00"
+    first = [block(title, top=0.1, across=(0.1, 0.5)), table([HEADER, *rows(1)], top=0.13, height=0.77)]
+    assert paragraphs(first, [head(closing, across=(0.1, 0.35))])[::2] == [title, closing]
+
+
+def test_a_table_that_runs_over_a_page_break_ends_the_paragraph_before_it():
+    first = [head(CUT), table([HEADER, *rows(1)], top=0.22, height=0.68)]
+    assert paragraphs(first, [table([HEADER, *rows(5)], height=0.2), block(BODY)])[::2] == [CUT, BODY]

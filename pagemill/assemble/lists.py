@@ -13,8 +13,8 @@ _PLAIN_BULLET = re.compile(rf"{BULLET.pattern}(?<=\s)\w")
 _NUMBER = re.compile(r"(0|[1-9]\d{0,8})([.)])\s+(?=\S)", re.ASCII)
 _LABEL = re.compile(f"{ITEM_LABEL.pattern}|{CLAUSE_NUMBER.pattern}")
 _SIGNED_AMOUNT = re.compile(r"[-–]\s+(?:[$€£¥]\s?\d|\d[\d.,]*(?:[.,]\d|\s?[%$€£°]))")
-_CHOICES = ("○◉●", "□■✓", "✓✗✘×✕")
-"""Signs that say yes or no when two of one kind stand under each other."""
+_CHOICES = ("○◉●", "□■✓", "✓✗✘✕")
+"""Signs that say yes or no when two of one kind stand in one line or under each other."""
 _INDENT = 0.012
 """The least step to the right, as a fraction of the page's width, that nests an item."""
 
@@ -76,11 +76,14 @@ def _with_items(blocks: Sequence[Block]) -> list[Block]:
 def _without_signs(blocks: list[Block]) -> list[Block]:
     """What looks like a bullet may say something, and must then stay in the text."""
     signs = {(block.text[0], block.bbox[0]) for block in blocks if block.text.startswith(tuple("".join(_CHOICES)))}
+    has_radio_buttons = any("◉" in block.text for block in blocks)
 
     def is_sign(index: int, block: Block) -> bool:
         mark = block.text[:1]
         if kind := "".join(kind for kind in _CHOICES if mark and mark in kind):
-            return any(o != mark and o in kind and (o == "◉" or abs(x - block.bbox[0]) < _INDENT) for o, x in signs)
+            in_column = "".join(sign for sign, left in signs if abs(left - block.bbox[0]) < _INDENT)
+            is_radio_button = has_radio_buttons and mark in "○◉"
+            return is_radio_button or any(other != mark and other in block.text + in_column for other in kind)
         if block.source is BlockSource.MODEL:  # It writes Markdown's bullets, whatever the page has.
             return False
         beside = [b.text for b in blocks[max(index - 1, 0) : index] + blocks[index + 1 : index + 2]]

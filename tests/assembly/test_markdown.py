@@ -67,6 +67,8 @@ def test_paragraphs_that_count_or_have_bullets_are_a_list():
         ["* Prices exclude tax"],
         ["■ Rye", "□ Wheat"],
         ["○ Rye", "● Wheat"],
+        ["○ Yes ◉ No"],
+        ["□ Yes ■ No"],
         ["✓ Delivery", "✗ Storage"],
     ],
 )

@@ -28,6 +28,7 @@ _PAGE_PHRASE = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d{1,20}")
+_LAST_PAGE = 9999
 _COPYRIGHT = re.compile(r"©|\bcopyright\b", re.IGNORECASE)
 
 
@@ -77,7 +78,12 @@ def _place(mark: Candidate) -> tuple[int, int, int]:
 def _values(line: Candidate, near: list[Candidate], own: list[Candidate]) -> list[str]:
     """What it states, apart from the page's number."""
     twins = [other for other in near if other.words == line.words]
-    if _MONEY.search(line.block.text) or _numbers_a_record(line, _counting(line, twins), own):
+    if _MONEY.search(line.block.text):
+        return [line.block.text]
+    if line.side == "bottom":
+        # Its other numbers and dates are those of the page, the edition or the firm.
+        return [str(n) for n in line.numbers if n > _LAST_PAGE and any(n not in twin.numbers for twin in twins)]
+    if _numbers_a_record(line, _counting(line, twins), own):
         return [line.block.text]
     counting = _counting(line, near)
     text = _NUMBER.sub(lambda n: "|" if int(n[0]) in counting else n[0], _PAGE_PHRASE.sub("|", line.block.text))

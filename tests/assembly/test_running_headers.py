@@ -147,11 +147,24 @@ def test_a_lone_pages_running_lines_do_not_become_headings():
     assert kept([header, body(), footer]) == ["Survey manager", "3.1. Grinding the wheat"]
 
 
-@pytest.mark.parametrize("place", [top, bottom])
 @pytest.mark.parametrize("form", ["Invoice No. 1023{}", "INV-23{}", "Budget 202{}", "Invoice 23{} - Page 1 of 1"])
-def test_the_numbers_of_one_page_records_stay_though_they_count_along_with_the_pages(form, place):
+def test_the_numbers_of_one_page_records_stay_though_they_count_along_with_the_pages(form):
     lines = [form.format(n) for n in (1, 2, 3)]
-    assert kept(*([body(), place(line, "header")] for line in lines)) == lines
+    assert kept(*([body(), top(line, "header")] for line in lines)) == lines
+
+
+@pytest.mark.parametrize(
+    ("form", "stays"),
+    [
+        ("Invoice 1023{}", True),
+        ("ES-{}", False),
+        ("Annual report 4{}", False),
+        ("Company 1234567, 5 March 2024", False),
+    ],
+)
+def test_a_footers_number_stays_only_if_it_is_long_and_changes(form, stays):
+    lines = [form.format(n) for n in (6, 7, 8)]
+    assert kept(*([body(), bottom(line, "footer")] for line in lines)) == (lines if stays else [])
 
 
 def test_a_number_that_counts_is_not_the_pages_where_the_page_has_another():
@@ -182,6 +195,6 @@ def test_a_header_that_changes_parts_the_tables_under_it(names):
 
 
 def test_a_footer_that_stays_does_not_cut_a_paragraph():
-    footer = bottom("Company number 1234567", "footer")
+    footer = bottom("Amount due $120.00", "footer")
     pages = [block(BODY[:-1], top=0.5, height=0.4), footer], [block("or a repair.", top=0.1), footer]
-    assert kept(*pages) == [f"{BODY[:-1]} or a repair.", footer.text]
+    assert kept(*pages) == [f"{BODY[:-1]} or a repair.", footer.text, footer.text]

@@ -45,5 +45,5 @@ def retyped(content: Content, kind: BlockType) -> Iterator[None]:
 
 def _as_text(block: Block) -> str:
     if block.type is BlockType.TABLE:
-        return "\n".join(" ".join(cell.text for cell in row) for row in read_table(block.text))
+        return "\n".join(" | ".join(cell.text for cell in row) for row in read_table(block.text))
     return formula_run(block.text).text if block.type is BlockType.FORMULA else merge_marks(block.text, block.marks)

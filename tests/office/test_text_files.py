@@ -54,6 +54,11 @@ def test_a_table_is_the_same_however_it_is_written(saved, text):
     assert shown(saved("a.csv", text)) == [TABLE]
 
 
+def test_one_column_with_decimal_commas_stays_one_column(saved):
+    values = ["Price", "1,50", "12", "-1.200,75 €"]
+    assert shown(saved("a.csv", "\r\n".join(values))) == [("table", [[value] for value in values])]
+
+
 @pytest.mark.parametrize("title", ["Prices, May\n", "Prices, May;;\n;;\n"])
 def test_a_title_above_the_header_is_a_caption(saved, title):
     assert shown(saved("a.csv", title + SEMICOLONS)) == [("caption", "Prices, May"), TABLE]

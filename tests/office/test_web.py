@@ -150,3 +150,9 @@ def test_text_is_read_as_a_browser_shows_it(page, markup, expected):
 @pytest.mark.parametrize("markup", ["<svg><text>Sales 5</text></svg>", '<iframe src="prices.html"></iframe>'])
 def test_the_text_of_a_drawing_or_a_frame_gets_a_warning(page, markup):
     assert codes(page(f"<p>Prices</p>{markup}")) == ["office_content"]
+
+
+def test_the_cells_of_a_table_inside_a_cell_stay_apart(page):
+    inner = "<table><tr><th>Sacks<th>Price<tr><td>1<td>200</table>"
+    [table] = texts(page(f"<table><tr><th>Item<th>Order<tr><td>Rye<td>{inner}</table>"))
+    assert table[1] == ["Rye", "Sacks | Price\n1 | 200"]

@@ -16,6 +16,7 @@ from pagemill.sources.file_types import MAX_TEXT_BYTES
 _DELIMITERS = "\t;,|"
 """Where two fit equally, the first wins: values hold commas far more often than tabs or semicolons."""
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]+')
+_ONE_NUMBER = re.compile(r"[^\w,;\t|]*\d[\d.]*(?:,\d+)?[^\w,;\t|]*")
 _SAMPLE_ROWS = 200
 
 csv.field_size_limit(MAX_TEXT_BYTES)
@@ -50,6 +51,8 @@ def _records(lines: list[str], delimiter: str) -> Iterator[list[str]]:
 def _delimiter(lines: list[str]) -> str:
     """The one that cuts the most rows into the same number of values. In a single column, none cuts many."""
     sample = list(islice(filter(str.strip, lines), _SAMPLE_ROWS))
+    if sample[1:] and set(_DELIMITERS).isdisjoint(sample[0]) and all(map(_ONE_NUMBER.fullmatch, sample[1:])):
+        return "\t"  # One column under its name, saved where the comma is the decimal sign.
     fits = {delimiter: _fit(sample, delimiter) for delimiter in _DELIMITERS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] >= min(len(sample), 2) else ","

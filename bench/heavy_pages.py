@@ -1,7 +1,8 @@
 """How mode `fast` grows on heavy pages. Usage: python -m bench.heavy_pages [CASE ...]
 
-Each case is parsed at a tenth of its size and in full, by `pagemill parse`. The CPU time of parsing a page with one
-word is taken off. A case fails if it loses words, needs more than a CPU worker's memory, or grows too fast.
+`pagemill parse` reads ten copies of each case at a tenth of its size, and then one in full, on one core. So both runs
+are long beside start-up, which is taken off. A case fails if it loses words, needs more than a CPU worker's memory,
+or grows too fast.
 """
 
 import argparse
@@ -22,10 +23,8 @@ from PIL import Image, ImageDraw
 
 MOST_GROWTH = 15
 """In CPU time, for ten times the size."""
-LEAST_SECONDS = 0.3
-"""A shorter time is within the noise of start-up, and counts as this."""
-START_UPS = 5
-"""The quickest counts. One slow start would make a small case look free, and its growth steep."""
+START_UPS = 3
+"""Of a page with one word. The quickest counts."""
 MOST_MIB = 2048
 DRAWING_SECONDS = 10
 PROSE = "the mill stands where a river narrows and its wheel has turned for three hundred years".split()  # noqa: SIM905
@@ -119,9 +118,9 @@ class Cost(NamedTuple):
     output: str
 
 
-def parse(path):
-    shutil.rmtree(path.parent / path.stem, ignore_errors=True)  # Or the file would be skipped as done.
-    command = [sys.executable, "-m", "pagemill_cli", "parse", path, "-o", path.parent, "--mode", "fast"]
+def parse(path, copies=1):
+    paths = [path, *(shutil.copy(path, path.with_stem(f"{path.stem}-{copy}")) for copy in range(1, copies))]
+    command = [sys.executable, "-m", "pagemill_cli", "parse", *paths, "-o", path.parent, "--mode", "fast", "--force"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     with process:
         errors = process.stderr.read()
@@ -136,15 +135,15 @@ def measure(name, folder, start_up):
     """Print the case's figures, and say whether it passed."""
     make, suffix, full, unit = CASES[name]
     seconds, passed = [], True
-    for size in (full // 10, full):
+    for size, copies in ((full // 10, 10), (full, 1)):
         path = folder / f"{name}-{size}{suffix}"
         # In a process of its own, or its memory would be counted as the parser's.
         with ProcessPoolExecutor(1) as maker:
             expected = maker.submit(make, path, size).result()
-        cost = parse(path)
+        cost = parse(path, copies)
         lost = len(set(expected) - set(re.findall(r"\w+(?:\.\d+)?", cost.output.replace("\\n", " "))))
-        seconds.append(max(cost.seconds - start_up, LEAST_SECONDS))
-        passed &= not lost and cost.mib <= MOST_MIB and (name != "drawing" or cost.seconds < DRAWING_SECONDS)
+        seconds.append((cost.seconds - start_up) / copies)
+        passed &= not lost and cost.mib <= MOST_MIB and (name != "drawing" or cost.seconds / copies < DRAWING_SECONDS)
         print(f"{name:8}{size:8,} {unit:11}{seconds[-1]:6.1f} s{cost.mib:6} MiB  {lost} of {len(expected)} words lost")
     growth = seconds[1] / seconds[0]
     passed &= growth <= MOST_GROWTH
@@ -158,6 +157,7 @@ def main():
     names = parser.parse_args().cases or list(CASES)
     if unknown := set(names) - set(CASES):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     with tempfile.TemporaryDirectory() as folder:
         _write_page(Path(folder, "word.pdf"), (595, 842), [(72, 72, "Mill")])
         start_up = min(parse(Path(folder, "word.pdf")).seconds for _ in range(START_UPS))

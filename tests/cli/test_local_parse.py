@@ -56,7 +56,7 @@ def test_bad_files_are_listed_at_the_end_and_the_rest_is_parsed(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
 def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path, stop):
-    pages, out = 8 * os.cpu_count(), tmp_path / "out"
+    pages, out = 80 * os.cpu_count(), tmp_path / "out"  # Enough that many are unread when progress is first shown.
     arguments = ("parse", text_pdf(tmp_path / "long.pdf", pages), "-o", out, "--keep-headers")
     with running(tmp_path / "log", *arguments, TTY_COMPATIBLE=1, TERM="xterm") as run:
         run.wait_for(lambda: re.search(r"━.* 0/1 files, \d+ pages?, [\d.]+ pages/s, .* left", run.output))
@@ -67,7 +67,8 @@ def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path,
         assert "Traceback" not in run.output
     kept = len(list(out.rglob("*.page")))
 
-    assert f"({pages - kept} pages in" in pagemill(*arguments).stderr
+    assert 0 < kept < pages
+    assert f"({pages - kept:,} pages in" in pagemill(*arguments).stderr
     markdown = (out / "long/long.md").read_text()
     assert all(markdown.count(page_text(number)) == 1 for number in range(1, pages + 1))
     assert not (out / ".pagemill").exists()
@@ -75,7 +76,7 @@ def test_an_interrupted_document_goes_on_from_the_pages_that_were_read(tmp_path,
 
 @pytest.mark.slow
 def test_a_process_that_is_killed_costs_only_its_page_which_the_next_run_reads(tmp_path):
-    pages, out = 4 * os.cpu_count(), tmp_path / "out"
+    pages, out = 20 * os.cpu_count(), tmp_path / "out"
     arguments = ("parse", text_pdf(tmp_path / "long.pdf", pages), "-o", out)
     with running(tmp_path / "log", *arguments) as run:
         run.wait_for(lambda: any(out.rglob("*.page")))

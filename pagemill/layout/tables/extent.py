@@ -142,18 +142,21 @@ class _Column:
     def _parts(self, printed: Sequence[PrintedLine]) -> Iterator[Sequence[PrintedLine]]:
         """Cut at captions, notes and paragraphs, and at a wide gap that is followed by another table or by text."""
         start = 0
-        for index, row in enumerate(printed):
+        for index in range(len(printed)):
             above, below = printed[start:index], printed[index:]
-            if above and self._is_remark(above[-1], below):
-                continue
-            if above and (is_labelled(row) or self._is_paragraph(above[-1], row) or self._is_break(above, below)):
+            if above and self._is_cut(above, below):
                 yield above
                 start = index
         yield printed[start:]
 
+    def _is_cut(self, above: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
+        if is_labelled(below[0]):
+            return not self._is_remark(above[-1], below)
+        return self._is_paragraph(above[-1], below[0]) or self._is_break(above, below)
+
     def _is_remark(self, above: PrintedLine, below: Sequence[PrintedLine]) -> bool:
         """What begins as a note or a caption does, but stands close between two rows of numbers."""
-        if len(below) < 2 or not (above.is_data and below[1].is_data and is_labelled(below[0])):
+        if len(below) < 2 or not (above.is_data and below[1].is_data):
             return False
         gaps = self._gap(above, below[0]), self._gap(below[0], below[1])
         return max(gaps) < _NEAR and gaps[1] < gaps[0] + _WIDER and not begins_with_header(below[1:], above)

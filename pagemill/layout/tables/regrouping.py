@@ -62,14 +62,15 @@ def _runs_of_digits(line: Groups, upright: Sequence[Rule]) -> list[Groups]:
 
 def _with_minus_signs(lines: list[Groups], upright: Sequence[Rule]) -> list[Groups]:
     """A spreadsheet may set them flush left. Unlike dashes for nothing, they have only each other above and below."""
-    pairs = [(sign, amount) for line in lines for sign, amount in pairwise(line[1:]) if sign[0].text in MINUS]
-    signs = {sign[0] for sign, _ in pairs if len(sign) == 1}
+    neighbours = (pair for line in lines for pair in pairwise(line[1:]))
+    pairs = [(sign, amount) for sign, amount in neighbours if len(sign) == 1 and sign[0].text in MINUS]
+    signs = {sign[0] for sign, _ in pairs}
     if not signs:
         return lines
     cells = (group for line in lines if len(line) > 1 for group in line if group[0] not in signs)
     others = [Rect.around(word.rect for word in group) for group in cells]
     for sign, amount in pairs:
-        if sign[0] not in signs or not (amount[-1].text[-1].isdecimal() and is_number(row_text(amount))):
+        if not (amount[-1].text[-1].isdecimal() and is_number(row_text(amount))):
             continue
         place, end = sign[0].rect, amount[-1].rect.x1
         if any(other.shared_width(place) > 0 for other in others) or is_ruled_off(sign[0], amount[0], upright):

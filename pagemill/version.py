@@ -4,5 +4,5 @@ from importlib.metadata import version
 
 __version__ = version("pagemill")
 
-PIPELINE_VERSION = 6
+PIPELINE_VERSION = 7
 """Part of every result cache key. Raise it when the same page would now be read differently."""

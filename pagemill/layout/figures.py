@@ -15,6 +15,8 @@ _MOST_PATCHES = 300
 """Only the largest are looked at. The rest are specks, or lie inside these."""
 _FILLED = 0.2
 """The share of a frame that drawings must span for it to be a figure's own."""
+_LEAST_LINE, _FORMULA_HEIGHT, _TAB = 3, 4, 4
+"""In ems: the length of a short formula, the height of a tall one, and the gap before its number."""
 
 
 def with_figures(regions: Sequence[Region], ink: Ink, em: float) -> list[Region]:
@@ -89,7 +91,7 @@ def _with_patches(
             # Rules and shading have no ink but their straight edges.
             if is_large and drawn.share(patch) > 0.002 and not _covered(patch, body) and not _is_soil(patch, drawn):
                 figures.append(part)
-    unread = _unread_lines(drawn.without(figure.rect.grown(em, em) for figure in figures), em)
+    unread = _unread_lines(drawn.without(figure.rect.grown(em, em) for figure in figures), figures, em)
     figures += [Region(BlockType.FIGURE, rect) for rect in unread if not _covered(rect, body)]
     return _merged(figures, body, em)
 
@@ -117,16 +119,25 @@ def _covered(rect: Rect, body: Nearby[Region]) -> int:
     return sum(region.rect.share_in(rect) > 0.3 for region in body.touching(rect))
 
 
-def _unread_lines(drawn: Ink, em: float) -> list[Rect]:
-    """Lines of the body that no text accounts for, such as a formula that an old OCR layer skipped."""
-    if drawn.extent.width < 4 * em:
+def _unread_lines(drawn: Ink, figures: Sequence[Region], em: float) -> list[Rect]:
+    """Lines of the body that no text accounts for, such as a formula that is drawn, or that an old OCR layer skipped.
+
+    A line goes on across a few ems of paper, as to an equation's number. It may begin with a low figure.
+    """
+    if drawn.extent.width < em:
         return []
     body = drawn.sheet.grown(0, -0.1 * drawn.sheet.height)
-    return [
+    pieces = [
         patch
         for patch in drawn.patches(reach=25)
-        if body.holds(patch) and patch.width > 4 * em and 0.7 * em < patch.height < 2 * em and drawn.share(patch) > 0.08
+        if body.holds(patch) and 0.7 * em < patch.height < 2 * em and patch.width > em and drawn.share(patch) > 0.08
     ]
+    low = [figure.rect for figure in figures if figure.rect.height < _FORMULA_HEIGHT * em]
+    lines = list(low)
+    for piece in sorted(pieces):
+        before = next((line for line in lines if line.grown(_TAB * em, 0).holds(piece._replace(x1=piece.x0))), None)
+        lines = [*(line for line in lines if line != before), Rect.around((piece, before or piece))]
+    return [line for line in lines if line not in low and line.width > _LEAST_LINE * em]
 
 
 def _is_soil(patch: Rect, ink: Ink) -> bool:

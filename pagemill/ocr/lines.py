@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from pagemill.blocks import Notice
 from pagemill.layout.ink import Ink
 from pagemill.ocr import engine as ocr
+from pagemill.ocr.ligatures import with_ligatures
 from pagemill.ocr.survey import Survey, find_unwritten, survey_page
 from pagemill.page_image import PageImage
 from pagemill.rect import Rect
@@ -51,7 +52,7 @@ class Lines:
 def read_lines(page: PageImage, ink: Ink, survey: Survey | None = None) -> Lines:
     """All the page's lines. `survey` saves making one."""
     survey = survey or survey_page(page, ink)
-    kept, patches = survey.sound, survey.patches
+    kept, patches = with_ligatures(survey.sound, page), survey.patches
     if survey.old_ocr and _is_good(page, survey.old_ocr):
         kept = [*kept, *survey.old_ocr]
         _, patches = find_unwritten(ink, [*kept, *survey.garbled])

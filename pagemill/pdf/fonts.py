@@ -10,9 +10,15 @@ _MONOSPACED = re.compile(
 )
 _MATHEMATICAL = re.compile(
     r"math|mth|^(?:cm|lm)(?:mi|b?sy|ex)|^ms[ab]m|^eu[fsre][mbx]|^rsfs|^r?(?:new)?[tp]xb?(?:mi|sy|ex)|^mt(?:mi|sy|ex)|^rmtmi"
-    r"|mt-?extra|^stmary|^wasy|^bbm|^dsrom|^esint|^xy|--m-|^line\d|^lcircle|symbol",
+    r"|mt-?extra|^stmary|^wasy|^bbm|^dsrom|^esint|^xy|--m-|^line\d|^lcircle|symbol|AdvP4C4E(?:74|51)",
     re.I,
 )
+JOURNAL_SYMBOLS = re.compile(r"TeXCMMathsSymbols|AdvP4C4E74")
+_JOURNAL_ITALIC = re.compile(r"TeXCMMathsItalic|AdvP4C4E51")
+"""The copies of TeX's mathematical fonts that many journals are set in. They give their signs as unrelated letters.
+
+Some files give them rightly, so only characters that these fonts cannot show are replaced.
+"""
 _PICTORIAL = re.compile(r"dings|dingbats", re.I)
 
 _PRIVATE_USE = 0xF000
@@ -38,6 +44,8 @@ def _pictures(codes: str, signs: str) -> dict[str, str]:
 
 
 _SIGNS = (
+    (JOURNAL_SYMBOLS, dict(zip("¼þðÞ½!$012689fghijkpr^_", "=+()[→↔′∞∈\u0338∀∃{}⟨⟩|∥√∇∧∨", strict=True))),
+    (_JOURNAL_ITALIC, dict(zip(":;=@", ".,/∂", strict=True))),
     (re.compile(r"wingdings[\W_]*2", re.I), _pictures("OPQRST\xa3\x2a\x30\x35\x99\x9e\x9c", "✗✓☒☑☒☒☐☐☐☐○◉◉")),
     (re.compile(r"wingdings[\W_]*3", re.I), _BULLETS),
     (

@@ -16,6 +16,7 @@ from pagemill.pdf.index import RunIndex
 from pagemill.pdf.line_numbers import split_line_numbers
 from pagemill.pdf.lines import line_of
 from pagemill.pdf.operators import name_operators
+from pagemill.pdf.outlines import mark_outlines
 from pagemill.pdf.overlays import fill_blanks, mark_stamps
 from pagemill.pdf.overprint import remove_copies
 from pagemill.pdf.slashes import mark_slashed
@@ -61,6 +62,7 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     join_drop_caps(index)
     mark_stamps(content.runs, index)
     fill_blanks(index)
+    mark_outlines(content.graphics, index)
     join_fragments(index)
     numbers = split_line_numbers(index.runs, sheet)
     boxes = write_checkboxes(page, drawing, content.graphics, index)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pagemill.blocks import BlockType
 from pagemill.layout.code import is_code
+from pagemill.layout.footnotes import split_footnotes
 from pagemill.layout.headings import mark_headings
 from pagemill.layout.ink import Ink
 from pagemill.layout.paragraphs import split_paragraphs
@@ -56,7 +57,10 @@ def refine_prose(regions: Sequence[Region], ink: Ink, height: float) -> list[Reg
             region.type = BlockType.CODE
         elif region.is_prose:
             _correct_type(region, page)
-        refined += split_paragraphs(region, ink) if region.type in (*_BODY, BlockType.HEADING) else [region]
+        if region.type is BlockType.FOOTNOTE:
+            refined += split_footnotes(region)
+        else:
+            refined += split_paragraphs(region, ink) if region.type in (*_BODY, BlockType.HEADING) else [region]
     mark_headings(refined, ink.sheet)
     return refined
 

@@ -5,6 +5,12 @@ import textwrap
 import pymupdf
 import pytest
 
+from pagemill.blocks import BlockType
+from pagemill.layout.footnotes import split_footnotes
+from pagemill.layout.nearby import extent
+from pagemill.layout.region import Region
+from pagemill.rect import Rect
+from pagemill.text.line import Line
 from tests.support import pdfs
 from tests.support.blocks import block, document, markdown
 from tests.support.reading import read
@@ -200,3 +206,19 @@ def test_large_figures_in_a_grid_each_stay_with_their_label(drawn):
 
     expected = ["# Key figures", *(text for figure in figures.items() for text in figure)]
     assert paragraphs(drawn(draw, width=960, height=540)) == expected
+
+
+def footnotes_of(*rows):
+    lines = [
+        Line(Rect(72 + 18 * place, 700 + 12 * number, 80 + 200 * place, 709 + 12 * number), text, size)
+        for number, row in enumerate(rows)
+        for place, (text, size) in enumerate(row)
+    ]
+    return [note.text for note in split_footnotes(Region(BlockType.FOOTNOTE, extent(lines), lines))]
+
+
+def test_each_footnote_is_a_block_of_its_own():
+    tabbed = [("56", 5), ("See the lease.", 9)], [("57", 5), ("See the deed.", 9)]
+    assert footnotes_of(*tabbed) == ["⁵⁶ See the lease.", "⁵⁷ See the deed."]
+    level = ["3 The lease ran for", "12 years in all.", "4 See the deed.", "⁵ And the map."]
+    assert footnotes_of(*([(text, 9)] for text in level)) == ["3 The lease ran for 12 years in all.", *level[2:]]

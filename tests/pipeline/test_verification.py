@@ -178,3 +178,9 @@ async def test_one_wrong_sample_has_every_block_of_a_scan_checked(tmp_path, word
     path = banded_pdf(tmp_path / "a.pdf", texts)
     page = (await read_with(path, lambda _: answer, "hybrid", "granite-docling", ocr=True)).page
     assert [(block.text, block.source) for block in page.blocks] == [(text, source) for text in texts]
+
+
+def test_a_gap_has_room_for_latex_by_the_signs_that_it_prints():
+    printed = "Plot x against \ufffd\ufffd here."
+    assert with_gaps_filled(printed, r"Plot x against \(\sqrt { h }\) here.") == r"Plot x against \(\sqrt { h }\) here."
+    assert with_gaps_filled(printed, r"Plot x against \(\sqrt { h + 12345 }\) here.") is None

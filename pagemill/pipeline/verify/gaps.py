@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from pagemill.blocks import BlockType
 from pagemill.pipeline.drafts import UNMAPPED
-from pagemill.pipeline.verify.characters import folded
+from pagemill.pipeline.verify.characters import folded, wording
 
 _GAP = re.compile(f"({UNMAPPED}(?:\\s*{UNMAPPED})*)")
 _ROOM = 3
@@ -23,9 +24,12 @@ def with_gaps_filled(printed: str, answer: str) -> str | None:
         gap, known = rest[index], _glyphs(rest[index + 1])
         is_last = index + 2 == len(rest)
         found = len(glyphs) - len(known) if is_last else glyphs.find(known, done + 1)
-        if not done < found <= done + _ROOM * gap.count(UNMAPPED) or not glyphs.startswith(known, found):
+        if found <= done or not glyphs.startswith(known, found):
             return None
-        pieces += [_between(answer, places, done, found), rest[index + 1]]
+        filling = _between(answer, places, done, found)
+        if len(_glyphs(wording(BlockType.TEXT, filling))) > _ROOM * gap.count(UNMAPPED):
+            return None
+        pieces += [filling, rest[index + 1]]
         done = found + len(known)
     return "".join(pieces)
 

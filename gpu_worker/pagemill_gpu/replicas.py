@@ -38,7 +38,7 @@ def plan_replicas(settings: GpuSettings) -> list[dict[str, str]]:
         group = gpus[start : start + span]
         tightest = min(group, key=lambda gpu: gpu.free_bytes)
         weight_bytes, cpus = weights.size_bytes(folder) // span, cpu_limit() // len(gpus)
-        is_lean = span == 1 and _is_lean(settings, folder, tightest)
+        is_lean = span == 1 and _has_lean_engine(settings, folder, tightest)
         share = share_gpu(fit_steps(settings, tightest), tightest, weight_bytes, cpus, is_lean=is_lean)
         environment = {
             "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # The driver's order, which `Gpu.index` follows.
@@ -65,11 +65,12 @@ def in_usual_replicas(plan: Iterable[Mapping[str, str]]) -> int:
     return round(sum(int(environment.get(PAGES_IN_FLIGHT, usual)) for environment in plan) / usual)
 
 
-def _is_lean(settings: GpuSettings, folder: Path, gpu: Gpu) -> bool:
+def _has_lean_engine(settings: GpuSettings, folder: Path, gpu: Gpu) -> bool:
     if not (settings.lean and hardware.vllm_installed()):
         return False
     any_share = settings.model_copy(update={"kv_cache_gb": 1})  # Its size makes no difference to this.
-    return lean.obstacle(engine_arguments(any_share, folder, gpu), gpu) is None
+    arguments = engine_arguments(any_share, folder, gpu)
+    return lean.architecture(arguments) == lean.QWEN2_VL and lean.obstacle(arguments, gpu) is None
 
 
 def usable_gpus() -> list[Gpu]:

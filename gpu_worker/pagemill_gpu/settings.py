@@ -52,7 +52,7 @@ class GpuSettings(Settings):
     dtype: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
     """`auto` is bfloat16, or float32 on a GPU without it: these models overflow in float16 and answer `!!!!`."""
     lean: bool = True
-    """Use the lean path into vLLM for Qwen2-VL models, where this vLLM and GPU are known to it."""
+    """Use the lean path into vLLM for MinerU and granite-docling, where this vLLM and GPU are known to it."""
     vllm_args: dict[str, Any] = Field(default_factory=dict)
     """Any other arguments of vLLM's `AsyncEngineArgs`, as a JSON object. They win over the settings above."""
 

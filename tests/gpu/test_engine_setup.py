@@ -123,6 +123,27 @@ def test_the_lean_path_is_taken_only_where_it_is_known(settings, card, version, 
     assert lean.obstacle(engine_arguments(GpuSettings(**settings), folder, card), card, version) == reason
 
 
+def as_idefics3(folder, **steps):
+    (folder / "config.json").write_text(json.dumps({"architectures": [lean.IDEFICS3]}))
+    (folder / "preprocessor_config.json").write_text(json.dumps({"do_resize": True, **steps}))
+    return engine_arguments(GpuSettings(), folder, gpu())
+
+
+def test_granite_takes_the_lean_path_on_four_stock_engines(folder, monkeypatch):
+    arguments = as_idefics3(folder)
+    assert lean.obstacle(arguments, gpu(), "0.26.0") is None
+    assert lean.engine_arguments(arguments) == arguments
+    monkeypatch.setattr(replicas, "usable_gpus", lambda: [gpu()])
+    monkeypatch.setattr(replicas, "cpu_limit", lambda: 16)
+    monkeypatch.setattr(hardware, "vllm_installed", lambda: True)
+    monkeypatch.setattr(lean, "version", lambda _: "0.26.0")
+    assert len(replicas.plan_replicas(GpuSettings(weights=str(folder)))) == 4
+
+
+def test_a_model_that_prepares_its_images_otherwise_takes_the_stock_path(folder):
+    assert "leaves out a step" in lean.obstacle(as_idefics3(folder, do_image_splitting=False), gpu(), "0.26.0")
+
+
 @pytest.mark.parametrize(
     ("settings", "word"),
     [

@@ -25,6 +25,7 @@ from pagemill_gpu.engines.vllm_args import WATCH_EVERY, engine_arguments
 from pagemill_gpu.engines.vllm_load import EngineLoad
 from pagemill_gpu.hardware import Gpu
 from pagemill_gpu.lean.patches import Patcher
+from pagemill_gpu.lean.tiles import Tiler
 from pagemill_gpu.progress import note_progress
 from pagemill_gpu.repetition import is_endless
 from pagemill_gpu.replicas import usable_gpus
@@ -42,6 +43,13 @@ def share_tokenizers() -> None:
     """
     if pool := getattr(hf, "ThreadSafeHFTokenizerMixin", None):
         pool.__deepcopy__ = lambda self, _: self
+
+
+async def stock_request(renderer: Any, image: Image, chat: str, longest_edge: int | None) -> Any:
+    raw: dict[str, Any] = {"prompt": chat, "multi_modal_data": {"image": image}}
+    if longest_edge:
+        raw["mm_processor_kwargs"] = {"size": {"longest_edge": longest_edge}}
+    return (await renderer.render_cmpl_async([raw]))[0]
 
 
 class VllmEngine:
@@ -63,9 +71,13 @@ class VllmEngine:
         except (TypeError, ValueError) as error:
             raise Misconfigured(f"vLLM refused its arguments; check PAGEMILL_VLLM_ARGS: {error}") from error
         envs.enable_envs_cache()  # Or vLLM reads the environment anew for every token.
-        self._patcher = None if obstacle else Patcher(self.llm.model_config, self.llm.tokenizer)
+        self._lean: Patcher | Tiler | None = None
         if obstacle:
             self._say_stock(obstacle)
+        elif lean.architecture(arguments) == lean.QWEN2_VL:
+            self._lean = Patcher(self.llm.model_config, self.llm.tokenizer)
+        else:
+            self._lean = Tiler(self.llm.renderer)
 
     @classmethod
     async def start(cls, settings: GpuSettings) -> Self:
@@ -112,12 +124,8 @@ class VllmEngine:
         return self._chats[prompt]
 
     async def _request(self, image: Image, chat: str, sampling: Sampling) -> Any:
-        if self._patcher:
-            return await self._patcher.request(image, chat)
-        raw: dict[str, Any] = {"prompt": chat, "multi_modal_data": {"image": image}}
-        if sampling.longest_edge:
-            raw["mm_processor_kwargs"] = {"size": {"longest_edge": sampling.longest_edge}}
-        return (await self.llm.renderer.render_cmpl_async([raw]))[0]
+        built = self._lean and await self._lean.request(image, chat, sampling.longest_edge)
+        return built or await stock_request(self.llm.renderer, image, chat, sampling.longest_edge)
 
     def _parameters(self, sampling: Sampling) -> Any:
         return SamplingParams(
@@ -149,9 +157,9 @@ class VllmEngine:
 
     def leave_lean_path(self, reason: str) -> bool:
         """The same engine takes stock requests too, so nothing restarts."""
-        if self._patcher is None:
+        if self._lean is None:
             return False
-        self._patcher = None
+        self._lean = None
         self._say_stock(reason)
         return True
 

@@ -1,7 +1,8 @@
-"""A lean path into vLLM for the Qwen2-VL architecture, which MinerU2.5 has.
+"""A lean path into vLLM for two architectures. It reaches into vLLM, so it needs the version that it was proved on.
 
-`patches` sends 8-bit pixels, `encoder` normalises and encodes them with fewer kernels, and `scheduler` moves images
-and tokens in bulk. They reach into vLLM, so they are used only with the version that they were proved on.
+For Qwen2-VL, which MinerU2.5 is, `patches` sends 8-bit pixels, `encoder` normalises and encodes them with fewer
+kernels, and `scheduler` moves images and tokens in bulk. For Idefics3, which granite-docling is, `tiles` prepares the
+images, and the engine is the stock one.
 """
 
 import json
@@ -11,7 +12,7 @@ from typing import Any
 
 from pagemill_gpu.hardware import Gpu
 
-_STOCK_ARCHITECTURE = "Qwen2VLForConditionalGeneration"
+QWEN2_VL, IDEFICS3 = "Qwen2VLForConditionalGeneration", "Idefics3ForConditionalGeneration"
 _ARCHITECTURE = "PagemillQwen2VLForConditionalGeneration"
 _KNOWN_VLLM = "0.26."
 _KNOWN_GENERATIONS = (8, 9)  # Ampere and Ada; Hopper.
@@ -25,12 +26,26 @@ def register() -> None:
     ModelRegistry.register_model(_ARCHITECTURE, "pagemill_gpu.lean.encoder:LeanQwen2VL")
 
 
+def architecture(arguments: dict[str, Any]) -> str:
+    return " ".join(_config(arguments).get("architectures") or ())
+
+
+def _config(arguments: dict[str, Any], name: str = "config.json") -> Any:
+    return json.loads(Path(arguments["model"], name).read_text())
+
+
+def _has_all_steps(preprocessor: dict[str, Any]) -> bool:
+    return all(is_on for name, is_on in preprocessor.items() if name.startswith("do_"))
+
+
 def obstacle(arguments: dict[str, Any], gpu: Gpu, vllm_version: str | None = None) -> str | None:
     """Why an engine with these arguments must take the stock path, if it must."""
-    config = json.loads(Path(arguments["model"], "config.json").read_text())
+    config = _config(arguments)
     vllm_version = vllm_version or version("vllm")
-    if config.get("architectures") != [_STOCK_ARCHITECTURE]:
-        return "the model is not a Qwen2-VL"
+    if architecture(arguments) not in (QWEN2_VL, IDEFICS3):
+        return "the model is neither a Qwen2-VL nor an Idefics3"
+    if architecture(arguments) == IDEFICS3 and not _has_all_steps(_config(arguments, "preprocessor_config.json")):
+        return "the model leaves out a step of preparing images"
     if not vllm_version.startswith(_KNOWN_VLLM):
         return f"the lean path does not know vLLM {vllm_version}"
     if gpu.generation not in _KNOWN_GENERATIONS:
@@ -47,6 +62,8 @@ def obstacle(arguments: dict[str, Any], gpu: Gpu, vllm_version: str | None = Non
 
 
 def engine_arguments(stock: dict[str, Any]) -> dict[str, Any]:
+    if architecture(stock) != QWEN2_VL:
+        return stock
     arguments = stock | {"hf_overrides": {"architectures": [_ARCHITECTURE]}}
     if arguments.setdefault("async_scheduling", True):
         arguments["scheduler_cls"] = "pagemill_gpu.lean.scheduler.GatheringScheduler"

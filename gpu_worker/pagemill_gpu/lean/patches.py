@@ -40,7 +40,7 @@ class Patcher:
         self._tokens: dict[str, list[int]] = {}
         self._threads = ThreadPoolExecutor(PREPARING_THREADS, "patches")
 
-    async def request(self, image: Image, chat: str) -> Any:
+    async def request(self, image: Image, chat: str, _longest_edge: int | None) -> Any:
         if chat not in self._tokens:
             self._tokens[chat] = self._tokenizer.encode(chat)
         return await asyncio.get_running_loop().run_in_executor(self._threads, self._build, image, self._tokens[chat])

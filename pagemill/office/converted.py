@@ -120,5 +120,6 @@ def _runs(spans: list[Node]) -> Iterator[Run]:
             script = next((SCRIPTS[style] for style in styles if style in SCRIPTS), None)
             text = span["content"].translate(_BOXES)
             if script == "sup" and (mark := _NOTE_MARK.fullmatch(text)):
-                text = mark[1]
-            yield Run(text, script, "strikethrough" in styles)
+                yield Run(mark[1], script, "strikethrough" in styles, is_note_mark=True)
+            else:
+                yield Run(text, script, "strikethrough" in styles)

@@ -1,6 +1,6 @@
 """Formatted runs of text, and how they become a block's text and links."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -23,6 +23,8 @@ class Run:
     script: Script | None = None
     is_struck: bool = False
     url: str | None = None
+    is_note_mark: bool = False
+    """If it has no text, it stands at the edge of a mark that other runs spell."""
 
 
 def formula_run(latex: str) -> Run:
@@ -32,12 +34,27 @@ def formula_run(latex: str) -> Run:
 def marked_text(runs: Iterable[Run]) -> str:
     """Editors cut a word into runs at will, so neighbours of one format are joined before they are marked."""
     pieces = []
-    for (script, is_struck), same in groupby(runs, lambda run: (run.script, run.is_struck)):
+    for (script, is_struck), same in groupby(_with_note_marks_apart(runs), lambda run: (run.script, run.is_struck)):
         text = "".join(run.text for run in same)
         if script and (core := text.strip()):
             text = text.replace(core, scripted(script, core))
         pieces.append(struck(text) if is_struck else text)
     return "".join(pieces)
+
+
+def _with_note_marks_apart(runs: Iterable[Run]) -> Iterator[Run]:
+    """Notes 1 and 2 are not note 12, and m² with note 3 is not m²³. On a web page, a note's mark is a raised link."""
+    last, at_edge = Run(""), False
+    for run in runs:
+        at_edge |= run.is_note_mark
+        if not run.text:
+            continue
+        if run.script == last.script == "sup" and (at_edge or run.url != last.url):
+            touching = last.text[-1] + run.text[0]
+            if touching.isalnum():
+                yield Run("," if touching.isdigit() else "")
+        yield run
+        last, at_edge = run, run.is_note_mark
 
 
 def links_of(runs: Iterable[Run]) -> list[Link]:

@@ -162,3 +162,13 @@ def test_a_hidden_slide_does_not_change_the_numbers_of_the_others(saved):
 def test_the_label_of_an_arrow_in_an_odp_file_is_read(saved):
     slide = "<draw:page><draw:connector><text:p>Yes</text:p></draw:connector></draw:page>"
     assert texts(saved(samples.open_document("presentation", slide))) == ["Yes"]
+
+
+def test_marks_of_notes_that_touch_stay_apart_in_odt(saved):
+    note = "<text:note><text:note-citation>{}</text:note-citation></text:note>".format
+    again = '<text:span text:style-name="up"><text:note-ref>1</text:note-ref></text:span>'
+    body, style = (
+        f"<text:p>Fee{note(1)}{note(2)}{again}{again}</text:p>",
+        text_style("up", 'style:text-position="super"'),
+    )
+    assert texts(saved(samples.open_document("text", body, style)))[0] == "Fee¹,²,¹,¹"

@@ -156,3 +156,7 @@ def test_the_cells_of_a_table_inside_a_cell_stay_apart(page):
     inner = "<table><tr><th>Sacks<th>Price<tr><td>1<td>200</table>"
     [table] = texts(page(f"<table><tr><th>Item<th>Order<tr><td>Rye<td>{inner}</table>"))
     assert table[1] == ["Rye", "Sacks | Price\n1 | 200"]
+
+
+def test_raised_links_that_touch_stay_apart(page):
+    assert texts(page('Fee<sup><a href="#a">1</a></sup><a href="#b"><sup>2<b>0</b></sup></a>')) == ["Fee¹,²⁰"]

@@ -265,3 +265,21 @@ def test_a_drawn_field_and_an_embedded_workbook_get_a_warning(word, piece):
 def test_a_header_that_is_switched_off_is_left_out(word, pages, switch, settings, expected):
     section = f'<w:sectPr><w:headerReference w:type="{pages}" r:id="header"/>{switch}</w:sectPr>'
     assert texts(word(section, header=paragraph("Draft"), settings=settings)) == expected
+
+
+FOOTNOTE, ENDNOTE = (f'<w:r><w:{kind}Reference w:id="1"/></w:r>' for kind in ("footnote", "endnote"))
+CITED_AGAIN = field("NOTEREF _Ref1", "7").replace(run("7"), run("7", RAISED))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"),
+    [
+        ([FOOTNOTE, FOOTNOTE], "m¹,²"),
+        ([run("2", RAISED), FOOTNOTE], "m²,¹"),
+        ([FOOTNOTE, CITED_AGAIN, CITED_AGAIN], "m¹,⁷,⁷"),
+        ([ENDNOTE, ENDNOTE, FOOTNOTE], "m^i^ii¹"),
+        ([FOOTNOTE, run(",", RAISED), FOOTNOTE, run(")", RAISED)], "m¹,²⁾"),
+    ],
+)
+def test_the_mark_of_a_note_does_not_join_its_raised_neighbour(word, pieces, text):
+    assert texts(word(paragraph("m", *pieces))) == [text]

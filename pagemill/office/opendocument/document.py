@@ -121,10 +121,11 @@ class _Document:
                 yield formula_run(latex)
             elif name in ("note", "annotation") or str(child.tag).startswith(_DRAWING):
                 anchored.append(child)
-                yield Run(child.findtext("{*}note-citation") or "", "sup")
+                yield Run(child.findtext("{*}note-citation") or "", "sup", is_note_mark=name == "note")
             elif name not in _NOT_SHOWN:
                 inner = self._styles.applied("text", attribute(child, "style-name"), format)
                 yield from self._runs(child, replace(inner, url=attribute(child, "href") or format.url), anchored)
+                yield Run("", is_note_mark=name == "note-ref")
             yield from self._text(child.tail, format)
 
     def _text(self, text: str | None, format: TextFormat) -> Iterator[Run]:

@@ -159,6 +159,7 @@ class InlineReader:
                 self._fields[-1].in_result = True
             case "end" if self._fields:
                 ended = self._fields.pop()
+                yield Run("", is_note_mark=ended.code.split()[:1] == ["NOTEREF"])
                 if not ended.in_result and (drawn := _DRAWN_FIELD.match(ended.code)):
                     self._content.warn(f"What the field “{drawn[1].strip()}” shows was left out.")
 

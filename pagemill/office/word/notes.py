@@ -38,7 +38,7 @@ class Notes:
         mark = "" if has_own_mark else numeral(next(self._numbers[kind]), self._forms[kind])
         if found := self._bodies.pop((kind, id), None):
             (self.endnotes if kind == "endnote" else self.cited).append(Note(Run(mark, "sup"), *found))
-        return Run(mark, "sup")
+        return Run(mark, "sup", is_note_mark=True)
 
     def comment(self, id: str | None, subject: str) -> None:
         if found := self._bodies.pop(("comment", id), None):

@@ -209,7 +209,7 @@ def test_merged_cells_span_and_an_inner_table_stays_in_its_cell(word):
     )
     assert result.page.blocks[0].text == (
         '<table><tr><td rowspan="2">Grain</td><td colspan="2">Sacks</td></tr>'
-        "<tr><td>In</td><td>Out late</td></tr></table>"
+        "<tr><td>In</td><td>Out | late</td></tr></table>"
     )
 
 

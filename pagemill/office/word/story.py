@@ -128,7 +128,7 @@ class StoryReader:
 def inline_runs(passage: Passage) -> list[Run]:
     """For a place that holds only text, such as a cell or a note."""
     if passage.type is BlockType.TABLE:
-        return [Run("\n".join(" ".join(cell.text for cell in row) for row in passage.rows))]
+        return [Run("\n".join(" | ".join(cell.text for cell in row) for row in passage.rows))]
     return [formula_run(passage.runs[0].text)] if passage.type is BlockType.FORMULA else passage.runs
 
 

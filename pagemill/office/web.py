@@ -261,9 +261,15 @@ def _holds_data(table: Element) -> bool:
     """Older pages and emails use tables to place their text."""
     if table.xpath("tr/th | */tr/th"):
         return True
-    has_columns = table.xpath("tr/td[2] | */tr/td[2]")
-    is_frame = table.get("role") == "presentation" or next(table.iterdescendants("table", "h1", "h2"), None) is not None
-    return bool(has_columns) and not is_frame
+    if table.get("role") == "presentation" or next(table.iterdescendants("h1", "h2"), None) is not None:
+        return False
+    widths = (len(row.findall("td")) for row in (*table.iterfind("tr"), *table.iterfind("*/tr")))
+    grid = [width for width in widths if width > 1]
+    if table.find(".//table") is None:
+        return bool(grid)
+    # A table that places another has one row of columns, or fewer cells than the one that it places.
+    inner_sizes = (len(list(inner.iter("td", "th"))) for inner in table.iterdescendants("table"))
+    return len(grid) > 1 and max(inner_sizes) <= sum(grid)
 
 
 def _margin(element: Element) -> BlockType | None:

@@ -160,3 +160,15 @@ def test_the_cells_of_a_table_inside_a_cell_stay_apart(page):
 
 def test_raised_links_that_touch_stay_apart(page):
     assert texts(page('Fee<sup><a href="#a">1</a></sup><a href="#b"><sup>2<b>0</b></sup></a>')) == ["Fee¹,²⁰"]
+
+
+def test_a_table_with_no_header_stays_a_table_if_a_cell_holds_a_small_one(page):
+    inner = "<table><tr><td>1<td>200<tr><td>2<td>350</table>"
+    result = page(f"<table><tr><td>Oats<td>7<tr><td>Rye<td>{inner}</table>")
+    assert texts(result) == [[["Oats", "7"], ["Rye", "1 | 200\n2 | 350"]]]
+
+
+def test_a_table_that_places_a_larger_one_is_no_table(page):
+    inner = f"<table>{'<tr><td>Rye<td>12' * 3}</table>"
+    result = page(f'<table><tr><td>Mill<td>Invoice<tr><td>From<td>To<tr><td colspan="2">{inner}</table>')
+    assert texts(result) == ["Mill", "Invoice", "From", "To", [["Rye", "12"]] * 3]

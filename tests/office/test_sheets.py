@@ -155,10 +155,29 @@ def test_the_printed_header_and_footer_are_read(excel):
     assert shown(excel(book)) == [GRAIN, ("header", "R&D, in thousands"), ("footer", "Draft\nPage … of …")]
 
 
-def test_a_number_that_its_format_hides_gets_a_warning(excel):
-    book = workbook(["Rye", 12])
+@pytest.mark.parametrize("value", [12, "secret"])
+def test_a_value_that_its_format_hides_is_left_out_with_a_warning(excel, value):
+    book = workbook(["Rye", value])
     book.active["B1"].number_format = ";;;"
-    assert codes(excel(book)) == ["hidden_text"]
+    result = excel(book)
+    assert (texts(result), codes(result)) == (["Rye"], ["hidden_text"])
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ('"Ref "@', "Ref A1"),
+        ('0.0;@" Ltd"', "A1 Ltd"),
+        ('0;-0;0;[Red]"none"', "none"),
+        ("0;-0;0;General", "A1"),
+        ('0" @ 5%"', "A1"),
+        ("_(0_);(0);-;_(@_)", "A1"),
+    ],
+)
+def test_a_text_is_shown_in_its_format(excel, code, text):
+    book = workbook(["A1"])
+    book.active["A1"].number_format = code
+    assert texts(excel(book)) == [text]
 
 
 def edited(path, book, old, new, **related):

@@ -1,4 +1,4 @@
-"""A number as Excel shows it. A format has up to three sections for numbers, and each is an amount or a date."""
+"""A value as Excel shows it. A format has up to three sections for amounts or dates, and one for text."""
 
 import operator
 import re
@@ -10,7 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from pagemill.office.sheets.amounts import amount_format, general
 from pagemill.office.sheets.dates import DateFormat, is_date
-from pagemill.office.sheets.format_tokens import literals, split_sections
+from pagemill.office.sheets.format_tokens import literal, literals, split_sections
 
 Formatter = Callable[[float], str]
 _Condition = tuple[str, float] | None
@@ -80,6 +80,16 @@ def formatter(code: str, *, from_1904: bool) -> Formatter:
         return " ".join(section.signed(number).split()) if section else general(number)
 
     return show
+
+
+@lru_cache(maxsize=1024)
+def text_formatter(code: str) -> Callable[[str], str]:
+    """The section for text is the fourth, or a last one with `@`, which stands for the text."""
+    sections = split_sections(code)[:4]
+    if len(sections) < 4 and "@" not in sections[-1]:
+        return str
+    pieces = [None if token.lower() in ("@", "general") else literal(token) for token in sections[-1]]
+    return lambda text: text and "".join(text if piece is None else piece for piece in pieces)
 
 
 def _has_sign(tokens: list[str], condition: _Condition, first: list[str]) -> bool:

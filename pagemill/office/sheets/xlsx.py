@@ -16,7 +16,7 @@ from pagemill.office.drawings import GRAPHICS, add_graphic, drawn_text
 from pagemill.office.package import Element, PackagePart, attribute, local_name, main_part
 from pagemill.office.runs import SCRIPTS, Run, marked_text
 from pagemill.office.sheets.layout import Merge
-from pagemill.office.sheets.number_formats import BUILT_IN, formatter
+from pagemill.office.sheets.number_formats import BUILT_IN, formatter, text_formatter
 from pagemill.office.sheets.sheet import Sheet, add_sheets, check_cells
 from pagemill.office.symbols import in_unicode
 
@@ -49,6 +49,7 @@ class _Font:
 class _Style:
     show: Callable[[float], str]
     font: _Font
+    show_text: Callable[[str], str] = str
 
 
 _Text = str | list[tuple[str, _Font | None]]
@@ -150,8 +151,13 @@ class _Workbook:
             if not text and float(value):
                 self._content.warn_of_hidden_text()
         if isinstance(text, str):
-            return style.font.marked(text)
-        return marked_text((font or style.font).run(piece) for piece, font in text)
+            marked = style.font.marked(text)
+        else:
+            marked = marked_text((font or style.font).run(piece) for piece, font in text)
+        shown = style.show_text(marked) if kind in ("s", "str", "inlineStr") else marked
+        if marked and not shown:
+            self._content.warn_of_hidden_text()
+        return shown
 
 
 def _is_hidden(entry: Element) -> bool:
@@ -188,8 +194,9 @@ def _styles(root: Element, from_1904: bool) -> Iterator[tuple[str, _Style]]:
     codes = BUILT_IN | own
     fonts = dict(enumerate(map(_font, root.iterfind("{*}fonts/{*}font"))))
     for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
-        show = formatter(codes.get(int(style.get("numFmtId", 0)), "General"), from_1904=from_1904)
-        yield str(index), _Style(show, fonts.get(int(style.get("fontId", 0)), _Font()))
+        code = codes.get(int(style.get("numFmtId", 0)), "General")
+        font = fonts.get(int(style.get("fontId", 0)), _Font())
+        yield str(index), _Style(formatter(code, from_1904=from_1904), font, text_formatter(code))
 
 
 def _read_extras(part: PackagePart, sheet: Sheet) -> None:

@@ -172,3 +172,26 @@ def test_marks_of_notes_that_touch_stay_apart_in_odt(saved):
         text_style("up", 'style:text-position="super"'),
     )
     assert texts(saved(samples.open_document("text", body, style)))[0] == "Fee¹,²,¹,¹"
+
+
+CLAUSES = (
+    '<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="1"/>'
+    '<text:list-level-style-number text:level="2" style:num-format="a" text:display-levels="2" {}/></text:list-style>'
+    '<style:style style:family="paragraph" style:name="Clause" style:list-style-name="L"/>'
+).format
+
+
+def test_a_numbered_paragraph_counts_on_in_its_list(saved):
+    clause = '<text:numbered-paragraph text:style-name="L" {}><text:p>x</text:p></text:numbered-paragraph>'.format
+    first, other = 'text:list-id="a"', 'text:list-id="b"'
+    settings = [first, f'{first} text:level="2"', other, first, f'{first} text:start-value="7"']
+    result = saved(samples.open_document("text", "".join(map(clause, settings)), CLAUSES("")))
+    assert texts(result) == ["1 x", "1.a x", "1 x", "2 x", "7 x"]
+
+
+@pytest.mark.parametrize(("setting", "label"), [("", "1.a"), ('style:num-list-format="%1%(%2%)"', "1(a)")])
+def test_an_odt_list_may_have_its_style_from_its_paragraphs_and_a_pattern_for_its_numbers(saved, setting, label):
+    item = (
+        '<text:list><text:list-item><text:p text:style-name="Clause">x</text:p>{}</text:list-item></text:list>'.format
+    )
+    assert texts(saved(samples.open_document("text", item(item("")), CLAUSES(setting)))) == ["1 x", f"{label} x"]

@@ -20,6 +20,8 @@ from pagemill.tables import Cell
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = {"number", "ruby-text", "page-number", "script", "hidden-paragraph"}
+_DEEPEST = 10
+"""The last level of a list or of the headings."""
 _MOST_REPEATS = 64
 """Of a cell or a row: the widest table that a word processor makes."""
 
@@ -57,7 +59,11 @@ class _Document:
             case "p" | "h":
                 self._paragraph(element)
             case "list":
-                self._list(element, self._lists.counter(element), 1)
+                self._list(element, self._counter(element), 1)
+            case "numbered-paragraph":
+                self._item(
+                    element, self._counter(element), min(max(int(attribute(element, "level") or 1), 1), _DEEPEST)
+                )
             case "table":
                 self._table(element)
             case "note" | "annotation":
@@ -72,17 +78,27 @@ class _Document:
             case _:
                 self._add_inside(element)
 
+    def _counter(self, element: Element) -> Counter:
+        """A list that names no style has the one that the style of its paragraphs names."""
+        first = next(element.iter("{*}p", "{*}h"), None)
+        lineage = self._styles.lineage("paragraph", attribute(first, "style-name"))
+        inherited = next(filter(None, (attribute(style, "list-style-name") for style in lineage)), None)
+        return self._lists.counter(element, attribute(element, "style-name") or inherited)
+
     def _list(self, element: Element, counter: Counter, depth: int) -> None:
         for item in element:
-            is_counted = local_name(item) == "list-item"
-            for child in item:
-                if local_name(child) == "list":
-                    self._list(child, counter, depth + 1)
-                elif is_counted and local_name(child) in ("p", "h"):
-                    self._paragraph(child, counter.label(depth, attribute(item, "start-value")), depth)
-                    is_counted = False
-                else:
-                    self._add(child)
+            self._item(item, counter, depth)
+
+    def _item(self, item: Element, counter: Counter, depth: int) -> None:
+        is_counted = local_name(item) != "list-header"
+        for child in item:
+            if local_name(child) == "list":
+                self._list(child, counter, depth + 1)
+            elif is_counted and local_name(child) in ("p", "h"):
+                self._paragraph(child, counter.label(depth, attribute(item, "start-value")), depth)
+                is_counted = False
+            else:
+                self._add(child)
 
     def _paragraph(self, element: Element, label: str = "", depth: int | None = None) -> None:
         style, anchored = attribute(element, "style-name"), list[Element]()
@@ -90,7 +106,7 @@ class _Document:
         names = {attribute(each, "name") for each in self._styles.lineage("paragraph", style)}
         kind, level = (BlockType.LIST_ITEM, depth) if label else (BlockType.TEXT, None)
         if local_name(element) == "h":
-            outline = min(int(attribute(element, "outline-level") or 1), 10)
+            outline = min(int(attribute(element, "outline-level") or 1), _DEEPEST)
             if depth is None and attribute(element, "is-list-header") != "true":
                 label = self._lists.outline.label(outline)
             kind, level, label = BlockType.HEADING, outline + 1, label.removeprefix(BULLET)  # Below the title.

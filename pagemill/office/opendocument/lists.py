@@ -1,5 +1,6 @@
 """The numbers before the items of a list, and before headings."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -23,6 +24,8 @@ class Counter:
         level = self.levels.get(depth)
         if level is None or local_name(level).endswith(("bullet", "image")):
             return BULLET
+        if pattern := attribute(level, "num-list-format"):  # LibreOffice's, for such as 1(a).
+            return re.sub(r"%(\d+)%", lambda found: self._numeral(int(found[1])), pattern).strip()
         shown = range(max(depth - int(attribute(level, "display-levels") or 1), 0) + 1, depth + 1)
         numbers = ".".join(filter(None, map(self._numeral, shown)))
         return f"{attribute(level, 'num-prefix') or ''}{numbers}{attribute(level, 'num-suffix') or ''}".strip()
@@ -32,7 +35,7 @@ class Counter:
 
     def _numeral(self, depth: int) -> str:
         form = LETTER_FORMS.get(attribute(self.levels.get(depth), "num-format") or "", "decimal")
-        return numeral(self.counts[depth], form)
+        return numeral(self.counts.get(depth, self._start(depth)), form)
 
 
 class Lists:
@@ -44,15 +47,15 @@ class Lists:
         self._by_id: dict[str | None, Counter] = {}
         self._by_style: dict[str | None, Counter] = {}
 
-    def counter(self, outermost: Element) -> Counter:
-        """A new one, or that of the list which this one continues."""
-        style, counter = attribute(outermost, "style-name"), None
-        if earlier := attribute(outermost, "continue-list"):
+    def counter(self, outermost: Element, style: str | None) -> Counter:
+        """For a list or a numbered paragraph: a new one, or that of the list which it continues."""
+        counter, shared_id = None, attribute(outermost, "list-id")
+        if earlier := shared_id or attribute(outermost, "continue-list"):
             counter = self._by_id.get(earlier)
         elif attribute(outermost, "continue-numbering") == "true":
             counter = self._by_style.get(style)
         counter = counter or Counter(self._levels.get(style, {}))
-        self._by_id[attribute(outermost, "id")] = self._by_style[style] = counter
+        self._by_id[shared_id or attribute(outermost, "id")] = self._by_style[style] = counter
         return counter
 
 

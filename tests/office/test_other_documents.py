@@ -195,3 +195,24 @@ def test_an_odt_list_may_have_its_style_from_its_paragraphs_and_a_pattern_for_it
         '<text:list><text:list-item><text:p text:style-name="Clause">x</text:p>{}</text:list-item></text:list>'.format
     )
     assert texts(saved(samples.open_document("text", item(item("")), CLAUSES(setting)))) == ["1 x", f"{label} x"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<text:section text:display="condition" text:is-hidden="{}"><text:p>Half price</text:p></text:section>',
+        '<text:p><text:hidden-paragraph text:is-hidden="{}"/>Half price</text:p>',
+        '<text:p><text:hidden-text text:is-hidden="{}">Half price</text:hidden-text></text:p>',
+    ],
+)
+def test_odt_text_that_a_condition_hides_is_left_out(saved, body):
+    result = saved(samples.open_document("text", body.format("true") + body.format("false")))
+    assert (texts(result), codes(result)) == (["Half price"], ["hidden_text"])
+
+
+def test_odt_has_the_headers_that_are_switched_on(saved):
+    margins = (
+        "<style:master-page><style:header-first><text:p>Draft</text:p></style:header-first>"
+        '<style:footer style:display="false"><text:p>Old</text:p></style:footer></style:master-page>'
+    )
+    assert shown(saved(samples.open_document("text", "", margins))) == [("header", "Draft")]

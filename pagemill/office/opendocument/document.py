@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from pagemill.blocks import BlockType
@@ -20,6 +21,7 @@ from pagemill.tables import Cell
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = {"number", "ruby-text", "page-number", "script", "hidden-paragraph"}
+_MAY_BE_HIDDEN = {"section", "hidden-paragraph", "hidden-text"}
 _DEEPEST = 10
 """The last level of a list or of the headings."""
 _MOST_REPEATS = 64
@@ -44,8 +46,10 @@ class _Document:
             self._add_inside(body)
         self._styles, seen = Styles(self._roots[:1]), set()
         for kind in (BlockType.HEADER, BlockType.FOOTER):
-            for margin in self._roots[0].iterfind(f"*/{{*}}master-page/{{*}}{kind.value}"):
-                if (text := "".join(margin.itertext())) not in seen:
+            # The first page and the left ones may have their own, which is kept after it is switched off.
+            for margin in self._roots[0].iterfind("*/{*}master-page/*"):
+                is_shown = local_name(margin).startswith(kind.value) and attribute(margin, "display") != "false"
+                if is_shown and (text := "".join(margin.itertext())) not in seen:
                     seen.add(text)
                     with retyped(self._content, kind):
                         self._add_inside(margin)
@@ -56,6 +60,8 @@ class _Document:
 
     def _add(self, element: Element) -> None:
         match local_name(element):
+            case _ if _is_hidden(element):
+                self._content.warn_of_hidden_text()
             case "p" | "h":
                 self._paragraph(element)
             case "list":
@@ -73,8 +79,6 @@ class _Document:
             case "tracked-changes":
                 if len(element):
                     self._content.warn_of_tracked_changes()
-            case "section" if attribute(element, "display") == "none":
-                self._content.warn_of_hidden_text()
             case _:
                 self._add_inside(element)
 
@@ -94,7 +98,7 @@ class _Document:
         for child in item:
             if local_name(child) == "list":
                 self._list(child, counter, depth + 1)
-            elif is_counted and local_name(child) in ("p", "h"):
+            elif is_counted and local_name(child) in ("p", "h") and not _is_hidden(child):
                 self._paragraph(child, counter.label(depth, attribute(item, "start-value")), depth)
                 is_counted = False
             else:
@@ -138,6 +142,8 @@ class _Document:
             elif name in ("note", "annotation") or str(child.tag).startswith(_DRAWING):
                 anchored.append(child)
                 yield Run(child.findtext("{*}note-citation") or "", "sup", is_note_mark=name == "note")
+            elif _is_hidden(child):
+                self._content.warn_of_hidden_text()
             elif name not in _NOT_SHOWN:
                 inner = self._styles.applied("text", attribute(child, "style-name"), format)
                 yield from self._runs(child, replace(inner, url=attribute(child, "href") or format.url), anchored)
@@ -191,3 +197,18 @@ class _Document:
                 rows[-1] += [Cell(flattener.text(blocks), down, across, header=is_header)] * repeats
             rows += [rows[-1]] * (min(int(attribute(row, "number-rows-repeated") or 1), _MOST_REPEATS) - 1)
         flattener.add_table(rows)
+
+
+def _is_hidden(element: Element) -> bool:
+    """A section, a paragraph or a field may be hidden on a condition, and the file stores how that came out."""
+    name = local_name(element)
+    if name in ("p", "h"):
+        return any(
+            map(
+                _is_hidden,
+                chain(element.iterfind("{*}hidden-paragraph"), element.iterfind("{*}span/{*}hidden-paragraph")),
+            )
+        )
+    return name in _MAY_BE_HIDDEN and (
+        attribute(element, "is-hidden") == "true" or attribute(element, "display") == "none"
+    )

@@ -285,3 +285,44 @@ def test_repeated_cells_are_counted_before_they_are_made(tmp_path):
     assert shown(repeated("")) == []
     with pytest.raises(TooLarge, match="cells"):
         repeated("<text:p>x</text:p>")
+
+
+@pytest.fixture
+def calc(tmp_path):
+    """Reads one cell, whose column has the style `column`."""
+
+    def read_cell(value, text, styles):
+        cell = f'<table:table-cell office:value="{value}"><text:p>{text}</text:p></table:table-cell>'
+        column = '<table:table-column table:default-cell-style-name="column"/>'
+        table = f"<table:table>{column}<table:table-row>{cell}</table:table-row></table:table>"
+        styles += '<style:style style:family="table-cell" style:name="column" style:parent-style-name="base"/>'
+        (tmp_path / "a.ods").write_bytes(samples.open_document("spreadsheet", table, styles))
+        return read(tmp_path / "a.ods")
+
+    return read_cell
+
+
+def test_an_ods_cell_has_the_style_of_its_column(calc):
+    struck = '<style:text-properties style:text-line-through-style="solid"/>'
+    style = f'<style:style style:family="table-cell" style:name="base">{struck}</style:style>'
+    assert texts(calc(20, "20", style)) == ["~20~"]
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "stored", "text"),
+    [(-5, "", "5", "-5"), (5, "", "5", "5"), (-0.1, "", "0", "0"), (-5, " CR", "5 CR", "5 CR")],
+)
+def test_an_ods_number_that_only_its_colour_marks_as_negative_gets_a_sign(calc, value, unit, stored, text):
+    namespace = "urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"
+    number = f'<number-style xmlns="{namespace}" style:name="{{}}"><number/>{{}}</number-style>'.format
+    red = f'<text>{unit}</text><style:text-properties color="#ff0000"/>'
+    styles = (
+        number("black", "")
+        + number("red", f'{red}<style:map style:condition="value()&gt;=0" style:apply-style-name="black"/>')
+        + '<style:style style:family="table-cell" style:name="base" style:data-style-name="red"/>'
+    )
+    assert texts(calc(value, stored, styles)) == [text]
+
+
+def test_an_ods_value_that_its_format_hides_gets_a_warning(calc):
+    assert codes(calc(7, "", "")) == ["hidden_text"]

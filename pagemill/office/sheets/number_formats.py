@@ -96,10 +96,13 @@ def _has_sign(tokens: list[str], condition: _Condition, first: list[str]) -> boo
     """One of Excel's usual formats sets negative numbers apart by red type alone, which plain text cannot show."""
     if not (condition and condition[0] in ("<", "<=") and condition[1] <= 0):
         return False
-    if not any(map(_COLOUR.fullmatch, tokens)):
-        return True
-    signs = set(literals(tokens).lower()) - set("0#?,. ")
-    return bool(signs - set(literals(first).lower()) or signs & set("-−("))
+    return not any(map(_COLOUR.fullmatch, tokens)) or marks_as_negative(literals(tokens), literals(first))
+
+
+def marks_as_negative(negative: str, positive: str) -> bool:
+    """Whether the text that a format puts around negative numbers tells them from positive ones."""
+    signs = set(negative.lower()) - set("0#?,. ")
+    return bool(signs - set(positive.lower()) or signs & set("-−("))
 
 
 def _conditions(patterns: list[list[str]]) -> list[_Condition]:

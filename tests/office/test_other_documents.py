@@ -216,3 +216,24 @@ def test_odt_has_the_headers_that_are_switched_on(saved):
         '<style:footer style:display="false"><text:p>Old</text:p></style:footer></style:master-page>'
     )
     assert shown(saved(samples.open_document("text", "", margins))) == [("header", "Draft")]
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        (b"\x00\x08\x01", ["tracked_changes"]),
+        (b"\x01\x08\x81", ["tracked_changes"]),
+        (b"\x3c\x08\x01", ["hidden_text"]),
+        (b"\x3c\x08\x00", []),
+    ],
+    ids=["deleted", "inserted", "hidden", "not hidden"],
+)
+def test_doc_warns_of_tracked_changes_and_hidden_text(saved, setting, expected):
+    data, is_special = gzip.decompress((samples.LEGACY / "boxes.doc.gz").read_bytes()), b"\x55\x08\x01"
+    assert codes(saved(data.replace(is_special, setting))) == expected
+
+
+def test_doc_says_that_it_leaves_out_a_drop_down_list(saved):
+    data = gzip.decompress((samples.LEGACY / "boxes.doc.gz").read_bytes())
+    result = saved(data.replace("Pay in 30 da".encode("utf-16-le"), "FORMDROPDOWN".encode("utf-16-le")))
+    assert "drop-down lists" in result.page.warnings[0].message

@@ -326,3 +326,9 @@ def test_an_ods_number_that_only_its_colour_marks_as_negative_gets_a_sign(calc, 
 
 def test_an_ods_value_that_its_format_hides_gets_a_warning(calc):
     assert codes(calc(7, "", "")) == ["hidden_text"]
+
+
+def test_a_text_in_xls_is_shown_in_its_format(tmp_path):
+    path = samples.sample(tmp_path / "book.xls")
+    path.write_bytes(path.read_bytes().replace(b"General", b'"Ref "@'))
+    assert texts(read(path))[1][1] == ["Ref Rye", "7.5%"]

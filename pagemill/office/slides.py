@@ -15,10 +15,10 @@ from pagemill.office.content import Content
 from pagemill.office.converted import OWN_NUMBER, Inserts, read_converted
 from pagemill.office.drawings import add_graphic, drawn_text, script_of, unicode_text
 from pagemill.office.numerals import numeral
+from pagemill.office.opendocument.presentation import edit_presentation
 from pagemill.office.package import Element, PackagePart, attribute
 from pagemill.office.runs import Run, marked_text
 
-_VISIBILITY = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}visibility"
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
 _TEXT_BOX = (
     f'<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="{_DRAWING}">'
@@ -39,7 +39,7 @@ def read_pptx(path: Path, content: Content) -> None:
 
 def read_odp(path: Path, content: Content) -> None:
     with zipfile.ZipFile(path) as archive:
-        read_converted(_edited(archive, r"content\.xml", lambda root, _: _edit_odp(root)), "odp", content)
+        read_converted(_edited(archive, r"content\.xml", edit_presentation), "odp", content)
 
 
 def _edited(archive: zipfile.ZipFile, names: str, edit: Callable[[Element, PackagePart], None]) -> bytes:
@@ -55,21 +55,14 @@ def _edited(archive: zipfile.ZipFile, names: str, edit: Callable[[Element, Packa
     return copy.getvalue()
 
 
-def _edit_odp(root: Element) -> None:
-    """A hidden slide is read, as in PPTX, and so the later ones keep their numbers."""
-    for properties in root.iter("{*}drawing-page-properties"):
-        properties.attrib.pop(_VISIBILITY, "")
-    for field in root.iter("{*}page-number"):
-        field.text = ""  # It holds a placeholder.
-    for arrow in root.iter("{*}connector", "{*}line"):
-        arrow.tag = etree.QName(etree.QName(arrow).namespace, "custom-shape")  # docvortex would skip its label.
-
-
 def _edit_slide(slide: Element, part: PackagePart, inserts: Inserts, content: Content) -> None:
     _remove_hidden_shapes(slide, content)
     _write_marks(slide)
     for body in slide.iter("{*}txBody"):
         _write_numbers(body)
+    for line_break in slide.findall(".//{*}sp/{*}txBody/{*}p/{*}br"):
+        line_break.tag = f"{{{_DRAWING}}}r"  # docvortex would make it a space, and two numbers one.
+        etree.SubElement(line_break, f"{{{_DRAWING}}}t").text = "\n"
     for placeholder in slide.findall(".//{*}nvPicPr/{*}nvPr/{*}ph"):
         _remove(placeholder)  # docvortex skips a picture that fills one.
     if any("Equation" not in each.get("progId", "") for each in slide.iter("{*}oleObj")):

@@ -237,3 +237,43 @@ def test_doc_says_that_it_leaves_out_a_drop_down_list(saved):
     data = gzip.decompress((samples.LEGACY / "boxes.doc.gz").read_bytes())
     result = saved(data.replace("Pay in 30 da".encode("utf-16-le"), "FORMDROPDOWN".encode("utf-16-le")))
     assert "drop-down lists" in result.page.warnings[0].message
+
+
+def text_box(inside, settings=""):
+    return f"<draw:frame {settings}><draw:text-box>{inside}</draw:text-box></draw:frame>"
+
+
+def test_the_title_and_notes_of_an_odp_slide_keep_their_marks(saved):
+    styles = text_style("up", 'style:text-position="30% 58%"')
+    styles += text_style("old", 'style:text-line-through-style="solid"')
+    span = '<text:span text:style-name="{}">{}</text:span>'.format
+    line = f"<text:p>10{span('up', 3)} {span('old', 't')}</text:p>"
+    title = text_box(line, 'presentation:class="title"')
+    notes = f"<presentation:notes>{text_box(line)}</presentation:notes>"
+    slide = f"<draw:page>{title}{text_box(line)}{notes}</draw:page>"
+    assert texts(saved(samples.open_document("presentation", slide, styles))) == ["10³ ~t~"] * 3
+
+
+def test_odp_lists_have_the_numbers_that_the_slide_shows(saved):
+    item = '<text:list text:style-name="L"><text:list-item>{}</text:list-item></text:list>'.format
+    line = "<text:p>x</text:p>"
+    steps = item(line) + item(item(line)) + item(line) + line + item(line)
+    table = (
+        f"<table:table><table:table-row><table:table-cell>{steps}</table:table-cell></table:table-row></table:table>"
+    )
+    notes = f"<presentation:notes>{text_box(line + steps)}</presentation:notes>"
+    slide = f"<draw:page>{text_box(steps)}<draw:frame>{table}</draw:frame>{notes}</draw:page>"
+    lines = ["1 x", "1.a x", "2 x", "x", "1 x"]
+    result = saved(samples.open_document("presentation", slide, CLAUSES("")))
+    assert texts(result) == [*lines, [["\n".join(lines)]], "\n".join(["x", *lines])]
+
+
+def test_groups_that_stand_side_by_side_in_odp_are_not_mixed(saved):
+    def group(x, name, price):
+        boxes = (
+            text_box(f"<text:p>{text}</text:p>", f'svg:x="{x}cm" svg:y="{y}cm"') for text, y in ((price, 10), (name, 2))
+        )
+        return f"<draw:g>{''.join(boxes)}</draw:g>"
+
+    slide = f"<draw:page>{group(9, 'Oats', '£7')}{group(1, 'Rye', '£4')}</draw:page>"
+    assert texts(saved(samples.open_document("presentation", slide))) == ["Rye", "£4", "Oats", "£7"]

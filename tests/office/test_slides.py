@@ -100,3 +100,9 @@ def test_a_hidden_shape_and_an_embedded_workbook_get_warnings(slide, saved):
     slide.shapes.add_ole_object(io.BytesIO(b"cells"), "Excel.Sheet.12", *PLACE)
     result = saved()
     assert (texts(result), codes(result)) == ([], ["hidden_text", "office_content"])
+
+
+def test_a_line_break_stays_one(slide, saved):
+    slide.placeholders[1].text = "Room 1\v200 seats\n\v"
+    slide.shapes.add_textbox(0, 6_200_000, 4_000_000, 400_000).text = "Box 1\v200\v"
+    assert texts(saved()) == ["- Room 1\n200 seats", "Box 1\n200"]

@@ -30,6 +30,14 @@ class Counter:
         numbers = ".".join(filter(None, map(self._numeral, shown)))
         return f"{attribute(level, 'num-prefix') or ''}{numbers}{attribute(level, 'num-suffix') or ''}".strip()
 
+    def adopt(self, depth: int, levels: dict[int, Element]) -> None:
+        """Take one level from another style. It starts again if that numbers it in another way."""
+        before, level = self.levels.pop(depth, None), levels.get(depth)
+        if before is None or level is None or dict(before.attrib) != dict(level.attrib):
+            self.counts.pop(depth, None)
+        if level is not None:
+            self.levels[depth] = level
+
     def _start(self, depth: int) -> int:
         return int(attribute(self.levels.get(depth), "start-value") or 1)
 
@@ -47,6 +55,9 @@ class Lists:
         self._by_id: dict[str | None, Counter] = {}
         self._by_style: dict[str | None, Counter] = {}
 
+    def levels(self, style: str | None) -> dict[int, Element]:
+        return self._levels.get(style, {})
+
     def counter(self, outermost: Element, style: str | None) -> Counter:
         """For a list or a numbered paragraph: a new one, or that of the list which it continues."""
         counter, shared_id = None, attribute(outermost, "list-id")
@@ -54,7 +65,7 @@ class Lists:
             counter = self._by_id.get(earlier)
         elif attribute(outermost, "continue-numbering") == "true":
             counter = self._by_style.get(style)
-        counter = counter or Counter(self._levels.get(style, {}))
+        counter = counter or Counter(self.levels(style))
         self._by_id[shared_id or attribute(outermost, "id")] = self._by_style[style] = counter
         return counter
 

@@ -46,6 +46,8 @@ def _by_code(drawing: pymupdf.DisplayList) -> Iterator[tuple[_Place, str]]:
 def _by_glyph_name(drawing: pymupdf.DisplayList) -> Iterator[tuple[_Place, str]]:
     text = pymupdf.TextPage(drawing.get_textpage(mupdf.FZ_STEXT_USE_GID_FOR_UNKNOWN_UNICODE))
     for each in (character.m_internal for block in text.this for line in block for character in line):
-        if each.flags & mupdf.FZ_STEXT_UNICODE_IS_GID and JOURNAL_SYMBOLS.search(mupdf.ll_fz_font_name(each.font)):
-            if sign := _SYMBOLS.get(mupdf.ll_fz_get_glyph_name2(each.font, each.c)):
-                yield (each.origin.x, each.origin.y), sign
+        is_unmapped = each.flags & mupdf.FZ_STEXT_UNICODE_IS_GID
+        if not (is_unmapped and JOURNAL_SYMBOLS.search(mupdf.ll_fz_font_name(each.font))):
+            continue
+        if sign := _SYMBOLS.get(mupdf.ll_fz_get_glyph_name2(each.font, each.c)):
+            yield (each.origin.x, each.origin.y), sign

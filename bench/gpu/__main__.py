@@ -37,9 +37,9 @@ _DEFAULTS_PAGES = 64
 _RATIOS = (("vlm", "defaults", 6), ("vlm", "tunedx4", 1.2), ("hybrid", "vlm", 3.3), ("vlm beside scans", "vlm", 0.8))
 
 
-def start_peer(given: argparse.Namespace, name: str, pages: int) -> list[Connection]:
+def prepare_peer(given: argparse.Namespace, name: str, pages: int) -> list[Connection]:
     workload, log = Workload.load(given.out / _SCRIPT), given.out / "peers.log"
-    return peers.start(peers.PEERS[name], pages, given.model, given.documents, workload, log)
+    return peers.prepare(peers.PEERS[name], pages, given.model, given.documents, workload, log)
 
 
 def time_peer(engines: list[Connection], pages: int) -> dict[str, float]:
@@ -70,6 +70,7 @@ async def time_all(given: argparse.Namespace, data: Path, record: Record) -> Non
     if not script.exists():
         Workload.measure(papers).save(script)
     replayed = ReplayedService(given.model, given.documents, script, data / "replayed", given.out / "replayed.log")
+    peer = prepare_peer(given, "tunedx4", given.pages)
     await replayed.ready()
     await replayed.warm_up()
     record("replicas", await replayed.ready())
@@ -81,7 +82,7 @@ async def time_all(given: argparse.Namespace, data: Path, record: Record) -> Non
         record("granite hybrid", await granite.timed(files, "hybrid"))
     replayed.kill()
 
-    peer = start_peer(given, "tunedx4", given.pages)
+    peers.start(peer)
     if granite:
         record("restart, seconds", await granite.restart([path.read_bytes() for path in papers]))
     record("tunedx4", time_peer(peer, given.pages))
@@ -91,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("model", "documents", "out"):
         parser.add_argument(name, type=lambda typed: Path(typed).resolve())
-    parser.add_argument("--pages", type=int, default=507)
+    parser.add_argument("--pages", type=int, default=1014)
     parser.add_argument("--granite", type=Path, metavar="FOLDER", help="also time these real weights, and a restart")
     parser.add_argument("--defaults", action="store_true", help="also time MinerU's client on one stock engine")
     parser.add_argument("--latency", action="store_true", help="also time one page on the idle service")
@@ -109,7 +110,9 @@ def main() -> None:
         asyncio.run(time_all(given, Path(data), record))
     if given.defaults:
         with children_ended():
-            record("defaults", time_peer(start_peer(given, "defaults", _DEFAULTS_PAGES), _DEFAULTS_PAGES))
+            peer = prepare_peer(given, "defaults", _DEFAULTS_PAGES)
+            peers.start(peer)
+            record("defaults", time_peer(peer, _DEFAULTS_PAGES))
     record("seconds in all", time.monotonic() - began)
     for ours, peer, bar in (ratio for ratio in _RATIOS if figures.keys() >= set(ratio[:2])):
         ratio = figures[ours]["pages_per_second"] / figures[peer]["pages_per_second"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import importlib
 import multiprocessing
 import os
 from dataclasses import dataclass
@@ -42,11 +43,8 @@ PEERS = {
 }
 
 
-def start(peer: Peer, pages: int, model: Path, papers: Path, workload: Workload, log: Path) -> list[Connection]:
-    """The pipe of each engine.
-
-    An engine says when it is ready, waits for a word, reads its share, and answers with its token counts.
-    """
+def prepare(peer: Peer, pages: int, model: Path, papers: Path, workload: Workload, log: Path) -> list[Connection]:
+    """The pipe of each engine's process, which renders its pages and leaves the GPU alone until `start`."""
     context, pipes = multiprocessing.get_context("spawn"), []
     for index in range(peer.engines):
         ours, theirs = context.Pipe()
@@ -58,12 +56,21 @@ def start(peer: Peer, pages: int, model: Path, papers: Path, workload: Workload,
     return pipes
 
 
+def start(pipes: list[Connection]) -> None:
+    """Each engine says when it is ready, waits for a word, reads its share, and answers with its token counts."""
+    for pipe in pipes:
+        pipe.send("start")
+
+
 def _engine(peer: Peer, share: range, model: Path, papers: Path, workload: Workload, log: Path, pipe: Connection):
     with log.open("a") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     count = len(workload.layouts)
     warm_up, pages = _render(workload, papers, range(min(16, count))), _render(workload, papers, share, first_lap=1)
+    for slow in ("mineru_vl_utils", "vllm.v1.engine.async_llm"):
+        importlib.import_module(slow)
+    pipe.recv()
 
     async def serve() -> None:
         client, tokens = _replaying_client(peer, model, workload)

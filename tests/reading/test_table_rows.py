@@ -19,6 +19,7 @@ def write(sheet, rows, at, pitch=13):
     ("cells", "at"),
     [
         ("Work|Amount;Subtotal|83.00;Discount|8.30-;VAT 20%|14.94;Refund|5.00-;Total|84.64", (LEFT, -RIGHT)),
+        ("Account|Amount;Sales|9,000;Returns|1,200-;Fees|35-;Interest|12;Wages|2,000-;Net|5,777", (LEFT, -RIGHT)),
         ("Issuer|Rating;Upper Mill|A-;Quay Bank|BBB-;Weir Energy|AA-;Holt Farms|A+", (LEFT, 250)),
         ("Service|Price;Haircut|25;Colour|from 60;Blow dry|free;Highlights|on request;Perm|80", (LEFT, -320)),
         (
@@ -26,12 +27,19 @@ def write(sheet, rows, at, pitch=13):
             (LEFT, 250, 400),
         ),
     ],
-    ids=["trailing minus", "grades", "values in small letters", "times"],
+    ids=["trailing minus", "whole amounts", "grades", "values in small letters", "times"],
 )
 def test_single_spaced_rows_stay_apart_though_they_look_unfinished(sheet, result, cells, at):
     rows = [row.split("|") for row in cells.split(";")]
     write(sheet, rows, at)
     assert texts(result()) == rows
+
+
+def test_a_range_that_wraps_at_its_hyphen_stays_in_one_cell(sheet, result):
+    rows = [["Post", "Years", "Pay"], ["Miller", "2018", "900"], ["Clerk", "2019", "1,200-"], ["", "", "1,500"]]
+    rows += [["Head of", "2019-", "2,000"], ["Sales", "2021"], ["Carter", "2022", "800"]]
+    write(sheet, rows, (LEFT, 250, 400))
+    assert texts(result())[2:4] == [["Clerk", "2019", "1,200-1,500"], ["Head of Sales", "2019-2021", "2,000"]]
 
 
 def test_an_entry_with_its_amount_on_its_last_line_is_one_row(sheet, result):

@@ -18,6 +18,8 @@ _UNFINISHED = re.compile(r"(?:^[$€£¥₹]|\w\s?[-,/&]|\b(?:and|or|of|the|for|
 """Alone, "in" and "on" may be a unit and a state."""
 _MINUS = re.compile(r"\d[.,]\d\d-$|^([A-Z])\1{0,2}-$")
 """After an amount or a grade, a hyphen is a minus sign."""
+_WHOLE_NEGATIVE = re.compile(r"\D*(?!0|(?:19|20)\d\d-)\d[\d\s.,'’]*-")
+"""Or the first half of a range that wraps. A year, and a code that begins with a zero, are no amounts."""
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # How strongly the text suggests one thing or the other, in the unit of `faults`.
@@ -71,6 +73,8 @@ class Wording:
     """The lines that describe the item above them in smaller type."""
     labelled: Collection[int]
     """The lines whose label begins with a capital."""
+    opened: dict[int, int]
+    """The first column that has text, for each line that does not begin with a small letter."""
 
     @classmethod
     def of(cls, header: Pieces, body: Pieces) -> Self:
@@ -85,11 +89,12 @@ class Wording:
         lower_case = {column for column, text in firsts.items() if text[0].islower()}
         lone = {line[0].line for line in body if _is_lone(line)}
         labelled = {first.line for first, *_ in body if first.columns.start == 0 and first.phrase.text[0].isupper()}
-        return cls(names | lefts, rights, lower_case, lone, _small_print(body), labelled)
+        opened = {first.line: first.columns.start for first, *_ in body if not first.phrase.text[0].islower()}
+        return cls(names | lefts, rights, lower_case, lone, _small_print(body), labelled, opened)
 
     def weigh(self, above: Piece, below: Piece) -> float:
         first, second = above.phrase, below.phrase
-        if are_numbers(first, second):
+        if are_numbers(first, second) or self._ends_in_minus(above, below):
             return -faults.STACKED_NUMBERS
         if _is_unfinished(first):
             return SURE
@@ -107,6 +112,13 @@ class Wording:
             return -_SLIGHT if is_title else -LIKELY
         # A second line of details, as under a payment or an item, is broken on purpose.
         return max(self._by_room(above, below), 0.0 if below.line in self.lone else -inf)
+
+    def _ends_in_minus(self, above: Piece, below: Piece) -> bool:
+        """Whether the number under one such as "1,200-" has a label or a minus of its own, and so ends no range."""
+        first, second = above.phrase, below.phrase
+        if not (first.is_number and second.is_number and _WHOLE_NEGATIVE.fullmatch(first.text)):
+            return False
+        return self.opened.get(below.line, inf) < below.columns.start or second.text.endswith("-")
 
     def _runs_on(self, above: Piece, below: Piece) -> bool:
         """Whether a small letter shows that it is the middle of a cell."""

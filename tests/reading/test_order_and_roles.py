@@ -222,3 +222,12 @@ def test_each_footnote_is_a_block_of_its_own():
     assert footnotes_of(*tabbed) == ["⁵⁶ See the lease.", "⁵⁷ See the deed."]
     level = ["3 The lease ran for", "12 years in all.", "4 See the deed.", "⁵ And the map."]
     assert footnotes_of(*([(text, 9)] for text in level)) == ["3 The lease ran for 12 years in all.", *level[2:]]
+
+
+def test_a_footnote_may_wrap_before_the_next_number():
+    dotted = ["1. The lease began on", "2 March 2021.", "2. 15 fields are let."]
+    assert footnotes_of(*([(text, 9)] for text in dotted)) == ["1. The lease began on 2 March 2021.", dotted[2]]
+    hanging = [(72, "1 The lease began on"), (89, "2 March 2021."), (72, "2 See the deed.")]
+    lines = [Line(Rect(x, 700 + 12 * row, 280, 709 + 12 * row), text, 9) for row, (x, text) in enumerate(hanging)]
+    notes = split_footnotes(Region(BlockType.FOOTNOTE, extent(lines), lines))
+    assert [note.text for note in notes] == ["1 The lease began on 2 March 2021.", "2 See the deed."]

@@ -21,6 +21,8 @@ _TALLEST, _OVERHANG, _THICKEST = 1.6, 0.8, 0.35
 """In ems: how much the line may rise, how far it may go beyond its text, and how thick it may be."""
 _MIDDLE = (0.1, 0.6)
 """In ems above the baseline: where it passes the middle of the text. A wavy underline is lower."""
+_WAVE = 0.45
+"""In ems, from trough to crest, apart from its slant. A strike stays within the small letters; a signature does not."""
 _LONGEST = 60
 """In ems: a line of text."""
 _PIXELS_PER_EM = 24
@@ -52,7 +54,7 @@ def _is_at_middle(y: float, glyph: Glyph) -> bool:
 
 
 def _thin_line(box: Rect, em: float, drawing: pymupdf.DisplayList) -> Rect | None:
-    """The extent of what the box holds, if that is one thin line.
+    """The extent of what the box holds, if that is one thin and nearly straight line.
 
     A ring around the text crosses each column of pixels twice, and a badge under it fills them.
     """
@@ -64,6 +66,9 @@ def _thin_line(box: Rect, em: float, drawing: pymupdf.DisplayList) -> Rect | Non
         return None
     thickness = (len(ink) - ink[::-1].argmax(axis=0) - ink.argmax(axis=0))[columns]
     if thickness.max() > _THICKEST * _PIXELS_PER_EM:
+        return None
+    tops = ink.argmax(axis=0)[columns]
+    if len(columns) < 2 or np.ptp(tops - np.polyval(np.polyfit(columns, tops, 1), columns)) > _WAVE * _PIXELS_PER_EM:
         return None
     line = Rect(*map(float, (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)))
     return line.scaled(1 / zoom, 1 / zoom).moved(place.x0, place.y0)

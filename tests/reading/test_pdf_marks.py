@@ -1,5 +1,7 @@
 """Raised, lowered and struck-out characters in a PDF."""
 
+import math
+
 import pymupdf
 import pytest
 
@@ -130,6 +132,12 @@ def line_of_a_chart(page):
     page.draw_line((middle - 120, MIDDLE + 30), (middle + 120, MIDDLE - 30))
 
 
+def signature(page):
+    old = rent(page)
+    places = ((old.x0 + old.width * step / 40, MIDDLE + 4 * math.sin(step / 3)) for step in range(41))
+    page.draw_polyline(list(places), color=(0, 0, 0.6), width=0.7)
+
+
 def around(**style):
     return lambda page: page.draw_oval(rent(page), overlay=False, **style)
 
@@ -146,8 +154,9 @@ def test_a_line_that_is_not_level_strikes_out_too(draw):
         around(),
         around(color=None, fill=(1, 0.8, 0)),
         line_of_a_chart,
+        signature,
     ],
-    ids=["wavy underline", "ring", "badge", "a chart's line"],
+    ids=["wavy underline", "ring", "badge", "a chart's line", "signature"],
 )
 def test_other_curves_strike_nothing(draw):
     assert struck_words(draw) == []

@@ -33,7 +33,9 @@ def write_checkboxes(
     for box in boxes:
         _remove_marks(box.rect, index)
     _tick_printed_boxes(page, graphics, index)
-    return [run for box in sorted(boxes, key=lambda box: box.rect.y0) if (run := _place(box, index))]
+    boxes.sort(key=lambda box: box.rect.y0)
+    signs = ((("○◉" if box.is_round else "☐☑")[box.is_ticked], box.rect) for box in boxes)
+    return [run for sign, rect in signs if (run := place_sign(sign, rect, index))]
 
 
 def _form_fields(page: pymupdf.Page) -> Iterator[Checkbox]:
@@ -98,15 +100,15 @@ def _tick_printed_boxes(page: pymupdf.Page, graphics: Sequence[Graphic], index: 
         run.set_glyphs(run.glyphs)
 
 
-def _place(box: Checkbox, index: RunIndex) -> Run | None:
-    sign = ("○◉" if box.is_round else "☐☑")[box.is_ticked]
-    labels = [(gap, run) for turn in index.turns for gap, run in _labels(box.rect.turned(turn, 0, 0), index, turn)]
+def place_sign(sign: str, rect: Rect, index: RunIndex) -> Run | None:
+    """Put it in the run of its label, or give a new run if it has none."""
+    labels = [(gap, run) for turn in index.turns for gap, run in _labels(rect.turned(turn, 0, 0), index, turn)]
     if not labels:
-        x0, y0, x1, y1 = box.rect.turned(index.usual_turn, 0, 0)
+        x0, y0, x1, y1 = rect.turned(index.usual_turn, 0, 0)
         glyph = Glyph(sign, x0, y0, x1, y1, y1 - (y1 - y0) / 5, replace(_PLAIN, size=index.em))
         return Run([glyph], index.usual_turn, 0, Trait(0))
     _, label = min(labels, key=lambda pair: pair[0])
-    x0, y0, x1, y1 = box.rect.turned(label.turn, 0, 0)
+    x0, y0, x1, y1 = rect.turned(label.turn, 0, 0)
     like = min(label.glyphs, key=lambda glyph: abs(glyph.x0 - x0))
     glyph = Glyph(sign, x0, y0, x1, y1, like.baseline, replace(_PLAIN, size=like.style.size))
     label.insert([glyph], is_word=True)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pagemill.pdf.content import Graphic
 from pagemill.pdf.index import RunIndex
 from pagemill.pdf.pixels import render_patch
-from pagemill.pdf.shapes import LARGEST_SHAPE, Shape, read_shapes
+from pagemill.pdf.shapes import LARGEST_SHAPE, MITRE, Shape, read_shapes
 from pagemill.rect import Rect
 
 TICKS = frozenset("xX×✓✔✕✖✗✘√●•■")
@@ -29,8 +29,6 @@ _SQUARE = 0.2
 """The share by which the width and height of a box may differ."""
 _BORDER = 1.0
 """In points: how much two boxes of one size may differ, if one is filled and the other is stroked."""
-_MITRE = 45
-"""In points: how much wider than a stroked curve MuPDF's box around it may be."""
 _ROW, _BESIDE = 50, 2.5
 """In widths of a box: how far along its row a label may be, and how far if the box has no other sign of being one."""
 _MOST_SQUARES = 600
@@ -131,7 +129,7 @@ def _checkboxes_among(frames: list[_Frame], shapes: Sequence[Shape], index: RunI
 def _may_be_frame(graphic: Graphic, index: RunIndex) -> bool:
     """A check that spares most pages the reading of their shapes."""
     rect = graphic.rect
-    if rect.width > LARGEST_SHAPE + _MITRE or not _is_square(rect):
+    if rect.width > LARGEST_SHAPE + MITRE or not _is_square(rect):
         return False
     if graphic.is_stroked:
         inset = max(rect.width - index.em, 0) / 2

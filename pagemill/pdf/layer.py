@@ -23,6 +23,7 @@ from pagemill.pdf.slashes import mark_slashed
 from pagemill.pdf.spacing import respace
 from pagemill.pdf.spelling import normalised
 from pagemill.pdf.strikes import has_underlines, mark_struck
+from pagemill.pdf.symbols import write_symbols
 from pagemill.pdf.unmapped import garbled_fonts, remove_icons
 from pagemill.pdf.visibility import remove_hidden
 from pagemill.rect import Rect
@@ -66,7 +67,8 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     join_fragments(index)
     numbers = split_line_numbers(index.runs, sheet)
     boxes = write_checkboxes(page, drawing, content.graphics, index)
-    runs = [run for run in (*content.runs, *numbers, *boxes) if run.glyphs]
+    symbols = write_symbols(page, drawing, content.graphics, index, boxes)
+    runs = [run for run in (*content.runs, *numbers, *boxes, *symbols) if run.glyphs]
     respace(runs)
 
     lines = tuple(line for run in runs if (line := line_of(run, garbled)) and sheet.holds(line.rect))

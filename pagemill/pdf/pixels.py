@@ -10,6 +10,10 @@ from pymupdf import mupdf
 from pagemill.rect import Rect
 
 _EVERYWHERE = (-1e6, -1e6, 1e6, 1e6)
+_MARGIN = 0.1
+"""In ems: half of a thick stroke, which the outline of its path leaves out."""
+_CONTRAST = 40
+"""In levels of 255."""
 
 
 class Patch(NamedTuple):
@@ -41,3 +45,11 @@ def render_patch(
         mupdf.fz_close_device(painter)
     pixels = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(height, width, 3).astype(np.int16)
     return Patch(pixels, rect, (across, down))
+
+
+def ink_of(drawing: pymupdf.DisplayList, rect: Rect, em: float, pixels_per_em: int) -> NDArray[np.bool_]:
+    """Where a small drawing differs from the colour around it. Text is left out."""
+    zoom = pixels_per_em / em
+    pixels = render_patch(drawing, rect.grown(_MARGIN * em, _MARGIN * em), zoom, zoom, with_text=False).pixels
+    paper = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    return np.asarray(np.abs(pixels - paper).max(axis=2) > _CONTRAST)

@@ -8,6 +8,8 @@ from pagemill.rect import Rect
 
 LARGEST_SHAPE = 26
 """In points: the side of a large check box."""
+MITRE = 45
+"""In points: how much wider than a stroked curve MuPDF's box around it may be."""
 _TICK_SEGMENTS = 12
 """As many as the outline of a cross has."""
 

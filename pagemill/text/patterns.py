@@ -45,7 +45,8 @@ ITEM_LABEL = re.compile(
 )
 """Such as "1.", "(a)", "iv)" or "[12]"."""
 CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\s+(?=[A-Z“\"])")
-CHECK_BOX = re.compile("[☐☑☒◉]")
+CHECK_BOX = re.compile("[☐☑☒◉✗✘]")
+"""Or the cross of a checklist. Unlike a bullet, it stays in its item's text."""
 LIST_MARKER = re.compile(f"{BULLET.pattern}|{DASH.pattern}|{ITEM_LABEL.pattern}|{CHECK_BOX.pattern}")
 
 SENTENCE_END = re.compile(

@@ -6,7 +6,7 @@ from pagemill.text.marks import STROKE
 
 _CURRENCY_NAME = r"USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|ZAR|AED|kr\.?|zł|Kč|Rs\.?"
 _NUMBER = re.compile(
-    rf"(?:[-–—−+±<>≤≥~(\[$€£¥₹▲△\s]|{_CURRENCY_NAME}|[A-Z]{{1,2}}\$)*"
+    rf"(?:[-–—−+±<>≤≥~(\[$€£¥₹▲△▼↑↓\s]|{_CURRENCY_NAME}|[A-Z]{{1,2}}\$)*"
     r"[.,]?\d[\d\s.,'’:/%‰()\[\]±–−+*†‡§¶⁰¹²³⁴-⁹⁽⁾-]*"
     rf"(?:[a-zA-Z$€£¥₹]|{_CURRENCY_NAME}|[ap]\.?m\.?)?(?:\s?[CD]R)?"
     r"|[$€£¥₹]?\s*[-–—−]+\s*%?|[†‡#*…]|\.{2,3}|n[./]?a\.?",

@@ -63,7 +63,7 @@ def extract_layer(page: pymupdf.Page, drawing: pymupdf.DisplayList) -> TextLayer
     join_drop_caps(index)
     mark_stamps(content.runs, index)
     fill_blanks(index)
-    mark_outlines(content.graphics, index)
+    mark_outlines(content.graphics, index, drawing)
     join_fragments(index)
     numbers = split_line_numbers(index.runs, sheet)
     boxes = write_checkboxes(page, drawing, content.graphics, index)

@@ -11,10 +11,14 @@ from tests.support.reading import codes, text_of
 
 
 def curves(page, left, count, baseline=BASELINE, rise=0, colour=(0, 0, 0)):
-    """Shapes of the size of small letters. Gives their right end."""
+    """Shapes like the letter o. Gives their right end."""
     for place in range(count):
         x = left + 6 * place
-        page.draw_oval((x, baseline - rise - 6, x + 5, baseline - rise), color=None, fill=colour)
+        letter = page.new_shape()
+        for inset in (0, 1):
+            letter.draw_oval((x + inset, baseline - rise - 6 + inset, x + 5 - inset, baseline - rise - inset))
+        letter.finish(color=None, fill=colour, even_odd=True)
+        letter.commit()
     return left + 6 * count
 
 
@@ -52,6 +56,15 @@ def test_a_sign_that_is_drawn_inside_a_line_keeps_its_place(before, count, after
 )
 def test_other_drawings_beside_text_are_no_signs(draw):
     assert "\ufffd" not in "".join(texts_of(draw))
+
+
+def test_a_solid_icon_between_words_is_no_sign():
+    def draw(page):
+        left = typeset(page, "Mill Lane ")[0].x1
+        page.draw_oval((left, BASELINE - 8, left + 8, BASELINE), color=None, fill=(0, 0, 0))
+        typeset(page, " 0113 496 0123", left=left + 8)
+
+    assert " ".join(texts_of(draw)).split() == ["Mill", "Lane", "0113", "496", "0123"]
 
 
 def test_long_drawn_words_are_left_for_ocr_but_not_with_an_exponent():

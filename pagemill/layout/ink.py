@@ -72,6 +72,11 @@ class Ink:
     def is_blank(self, rect: Rect) -> bool:
         return not self.faint[self._slices(rect, margin=1)].any()
 
+    def spread(self, rect: Rect) -> float:
+        """The lesser of the width and the height that have ink in `rect`. A rule or a row of dots has little."""
+        part = self.mask[self._slices(rect)]
+        return min(int(np.count_nonzero(part.any(axis=axis))) for axis in (0, 1)) / self.zoom
+
     def without(self, rects: Iterable[Rect]) -> Self:
         mask, faint = self.mask.copy(), self.faint.copy()
         for rect in rects:

@@ -8,6 +8,7 @@ from pagemill.blocks import BlockType, Timings
 from pagemill.layout.ink import Ink
 from pagemill.layout.region import Region
 from pagemill.layout.regions import find_regions
+from pagemill.layout.tables.drawings import has_drawn_cells
 from pagemill.modes import Mode
 from pagemill.ocr.lines import read_lines
 from pagemill.ocr.orientation import correct_orientation
@@ -77,12 +78,15 @@ def make_plan(source: Source, page: PageImage, options: Options) -> Plan:
     if options.mode is Mode.VLM or (options.mode is Mode.HYBRID and seen.needs_ocr):
         printed = _printed(seen, ink)
         if reason := policy.reason_before_layout(printed, options, is_scan=seen.is_scan):
-            regions = _planned(watermarks, layer, Mode.FAST)
+            regions = _planned(watermarks, layer, ink, Mode.FAST)
             return Plan(page=page.page, layer=layer, regions=regions, layout_reason=reason, printed=printed)
 
     lines = read_lines(page, ink, seen)
     found = find_regions(source, page, ink, lines.legible, lines.illegible)
-    regions = (*_planned(watermarks, layer, Mode.FAST), *_planned(found, layer, options.mode, lines.illegible))
+    regions = (
+        *_planned(watermarks, layer, ink, Mode.FAST),
+        *_planned(found, layer, ink, options.mode, lines.illegible),
+    )
     printed = Printed(lines=tuple(lines.legible), unread=unread_ink(ink, [region.rect for region in found]))
     return Plan(
         page=page.page.model_copy(update={"warnings": (*page.page.warnings, *lines.warnings)}),
@@ -99,11 +103,13 @@ def _printed(seen: Survey, ink: Ink) -> Printed:
 
 
 def _planned(
-    regions: Sequence[Region], layer: TextLayer, mode: Mode, illegible: Sequence[Rect] = ()
+    regions: Sequence[Region], layer: TextLayer, ink: Ink, mode: Mode, illegible: Sequence[Rect] = ()
 ) -> tuple[PlannedRegion, ...]:
     planned = []
     for region in regions:
         drafted = draft(region, layer)
+        if region.type is BlockType.TABLE and has_drawn_cells(region, ink):
+            drafted = drafted.warning("unread_ink", "Some cells hold a drawing or a picture, and are given as empty.")
         unread = tuple(rect for rect in illegible if region.type is BlockType.FIGURE and region.rect.holds(rect))
         # Lines that OCR could not read are a picture, unless a model reads them.
         is_text = Printed(unread=unread).fills(region.rect)

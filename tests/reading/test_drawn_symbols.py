@@ -29,6 +29,10 @@ def on_a_disc(page, paths, left, baseline):
     icon(page, smaller, left, baseline, color=(1, 1, 1))
 
 
+def dot(page, paths, left, baseline):
+    page.draw_circle((left + 5, baseline - 4), 4, color=None, fill=(0.8, 0, 0))
+
+
 def plans(sheet, draw):
     """A table whose middle rows have icons and no text. Without `draw` they are empty."""
     sheet.rule()
@@ -70,3 +74,10 @@ def test_a_drawing_before_text_is_read_only_where_its_meaning_is_clear(paths, st
         typeset(page, text, left=86)
 
     assert texts_of(draw) == [read]
+
+
+@pytest.mark.parametrize(("draw", "warnings"), [(dot, ["unread_ink"]), (None, [])])
+def test_a_table_has_a_warning_if_its_empty_cells_hold_other_drawings(sheet, result, draw, warnings):
+    plans(sheet, draw)
+    assert texts(read := result())[2] == ["Audit log", "", ""]
+    assert codes(read) == warnings

@@ -278,3 +278,22 @@ def test_each_leader_on_a_line_parts_its_words(sheet, result):
     for label, count, rate in rows:
         sheet.line(label.ljust(20, ".") + count.rjust(8, ".") + rate.rjust(11, "."), font="cour")
     assert texts(result())[1:] == rows
+
+
+@pytest.mark.parametrize("name_at", [250, -328], ids=["name on the left", "name on the right"])
+def test_numbers_set_close_before_a_column_of_text_keep_their_own_column(sheet, result, name_at):
+    rows = [["Earnings", "Amount", "Deductions", "Cost"], ["Basic pay", "3,200.00", "Income tax", "486.20"]]
+    rows += [["Overtime", "240.50", "Insurance", "211.40"], ["Bonus", "150.00", "Pension", "160.00"]]
+    sheet.line(*rows[0], at=(LEFT, name_at, 330, -RIGHT), font="hebo")
+    for row in rows[1:]:
+        sheet.line(*row, at=(LEFT, -328, 330, -RIGHT))
+    assert texts(result()) == rows
+
+
+@pytest.mark.parametrize("name", ["Weight", "Net kg", "kg"])
+def test_units_that_line_up_stay_with_their_numbers(sheet, result, name):
+    rows = [["Grain", name, "Sent"], ["Wheat", "120 kg", "01 May"], ["Barley", "85 kg", "12 May"]]
+    rows += [["Rye", "4 kg", "30 June"]]
+    for row in rows:
+        sheet.line(*row, at=(LEFT, -300, 400))
+    assert texts(result()) == rows

@@ -7,6 +7,7 @@ from itertools import pairwise, zip_longest
 from statistics import median
 from typing import Self
 
+from pagemill.layout.tables.adjoining import split_adjoining
 from pagemill.layout.tables.numbers import CLOSERS, CURRENCY, is_number
 from pagemill.layout.tables.regrouping import is_ruled_off, regrouped, word_gap
 from pagemill.layout.tables.rules import Rule
@@ -95,7 +96,7 @@ def phrase_rows(words: Sequence[Line], upright: Sequence[Rule]) -> list[list[Phr
     level = rows([word for word in words if word.is_level])
     level = [row for row in level if not all(_BLANK.fullmatch(word.text) for word in row)]
     groups = [_groups(sorted(row, key=lambda word: word.rect.x0), upright) for row in level]
-    printed = [list(map(Phrase.of, line)) for line in regrouped(groups, upright)]
+    printed = [list(map(Phrase.of, line)) for line in split_adjoining(regrouped(groups, upright))]
     # A heading on its side joins the line at its foot.
     for word in words:
         if not word.is_level and printed:

@@ -297,3 +297,12 @@ def test_units_that_line_up_stay_with_their_numbers(sheet, result, name):
     for row in rows:
         sheet.line(*row, at=(LEFT, -300, 400))
     assert texts(result()) == rows
+
+
+def test_the_label_of_an_indented_group_does_not_join_the_subtotal_above(sheet, result):
+    rows = [["Cost", "Budget", "Actual"], ["Staff", "", ""], ["Wages", "120", "118"], ["Training", "4", "5"]]
+    rows += [["Subtotal for staff", "124", "123"], ["Buildings", "", ""], ["Rent", "30", "30"], ["Power", "5", "6"]]
+    for index, row in enumerate(rows):
+        is_item = index in (2, 3, 6, 7)
+        sheet.line(*row, at=(LEFT + 6 * is_item, -220, -290), pitch=13, font="helv" if is_item else "hebo")
+    assert texts(result()) == rows

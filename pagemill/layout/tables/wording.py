@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 from statistics import median
 from typing import Self
@@ -31,6 +32,7 @@ _SMALLER = 0.92
 # In ems.
 SPACE = 0.3
 _GUTTER = 2.0
+_INDENT = 3.0
 _SHORT_VALUE = 7.0
 
 
@@ -55,6 +57,24 @@ def _small_print(body: Pieces) -> set[int]:
     return set() if small and body[0][0].line in small else small
 
 
+def _group_labels(body: Pieces) -> set[int]:
+    """Lone labels over indented lines, if the body begins with one. Otherwise they may be the ends of long labels."""
+
+    def heads(line: Sequence[Piece], below: Piece) -> bool:
+        label = line[0].phrase
+        is_indented = SPACE < (below.phrase.rect.x0 - label.rect.x0) / max(label.size, 0.1) < _INDENT
+        return len(line) == 1 and below.columns.start == 0 and is_indented and label.text[0].isupper()
+
+    if len(body) < 2 or not heads(body[0], body[1][0]):
+        return set()
+    left = body[0][0].phrase.rect.x0
+    return {
+        line[0].line
+        for (above, line), (_, below) in pairwise(pairwise(body))
+        if above[-1].phrase.is_number and heads(line, below[0]) and abs(line[0].phrase.rect.x0 - left) < 1
+    }
+
+
 def is_heading(phrase: Phrase) -> bool:
     return phrase.text.endswith(":") and not phrase.text[0].islower()
 
@@ -75,6 +95,8 @@ class Wording:
     """The lines whose label begins with a capital."""
     opened: dict[int, int]
     """The first column that has text, for each line that does not begin with a small letter."""
+    group_labels: Collection[int]
+    """The lines that head the indented rows under them."""
 
     @classmethod
     def of(cls, header: Pieces, body: Pieces) -> Self:
@@ -90,7 +112,7 @@ class Wording:
         lone = {line[0].line for line in body if _is_lone(line)}
         labelled = {first.line for first, *_ in body if first.columns.start == 0 and first.phrase.text[0].isupper()}
         opened = {first.line: first.columns.start for first, *_ in body if not first.phrase.text[0].islower()}
-        return cls(names | lefts, rights, lower_case, lone, _small_print(body), labelled, opened)
+        return cls(names | lefts, rights, lower_case, lone, _small_print(body), labelled, opened, _group_labels(body))
 
     def weigh(self, above: Piece, below: Piece) -> float:
         first, second = above.phrase, below.phrase
@@ -102,6 +124,8 @@ class Wording:
             return -SURE
         if below.line in self.small_print:
             return SURE
+        if below.line in self.group_labels:
+            return -SURE
         if BULLET.match(second.text):
             return 0.0
         is_detail = below.line in self.lone and not first.is_number

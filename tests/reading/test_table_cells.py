@@ -306,3 +306,15 @@ def test_the_label_of_an_indented_group_does_not_join_the_subtotal_above(sheet, 
         is_item = index in (2, 3, 6, 7)
         sheet.line(*row, at=(LEFT + 6 * is_item, -220, -290), pitch=13, font="helv" if is_item else "hebo")
     assert texts(result()) == rows
+
+
+def test_a_second_row_that_begins_with_a_digit_does_not_join_the_first():
+    rows = [["Northwind", "Order", "PO-20417"], ["12 Quay", "Date", "4 March"], ["Leeds", "Terms", "Net 30"]]
+    words = [
+        word
+        for row, cells in enumerate(rows)
+        for x, text in zip((72, 300, 400), cells, strict=True)
+        for word in Line(Rect(x, 100 + 13 * row, x + 4 * len(text), 110 + 13 * row), text, 10).words()
+    ]
+    cells = best_grid(words, Rules()).cells
+    assert [" ".join(word.text for word in cell.words) for cell in cells] == [text for row in rows for text in row]

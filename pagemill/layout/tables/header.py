@@ -38,7 +38,7 @@ def count_header_lines(printed: Printed, level: Sequence[Rule]) -> int:
     if data is None:
         if not ruled and len(printed) < _MOST_LINES and _has_blank_rows(printed, level):
             return len(printed)
-        return ruled[0] if ruled else _first_row(top, labels_end) or 1
+        return ruled[0] if ruled else _first_row(top, labels_end, has_numbers=False) or 1
     if before := [index for index in ruled if index <= data and any(len(line) > 1 for line in top[:index])]:
         # A label alone under the names of the columns heads the first rows.
         last, names = top[before[0] - 1], top[max(before[0] - 2, 0)]
@@ -96,14 +96,19 @@ def _gap_under(heading: Piece, lines: Pieces) -> range | None:
     return range(heading.line + 1, first.line + 1)
 
 
-def _first_row(top: Printed, labels_end: float) -> int | None:
+def _first_row(top: Printed, labels_end: float, *, has_numbers: bool = True) -> int | None:
     """Of a body that no rule or number marks: plain type after bold, or a second label that is no part of the first."""
     labelled = [index for index, line in enumerate(top) if line[0].rect.x0 < labels_end]
     if any(len(line) > 1 for line in takewhile(_is_bold, top)):
         plain = (index for index, line in enumerate(top) if not _is_bold(line))
         return next((index for index in plain if index in labelled or is_data(top[index])), None)
     _, *later = [index for index in labelled if len(top[index]) > 1] or [0]
-    return next((index for index in later if _is_apart(top, index) or top[index][0].text[0].isupper()), None)
+    for index in later:
+        # Over numbers, "31 December" may be the end of a heading.
+        first = top[index][0].text[0]
+        if _is_apart(top, index) or first.isupper() or (first.isdecimal() and not has_numbers):
+            return index
+    return None
 
 
 def _names_groups(top: Printed, count: int) -> bool:

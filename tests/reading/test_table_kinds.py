@@ -3,6 +3,9 @@
 import pymupdf
 import pytest
 
+from pagemill.blocks import BlockType
+from pagemill.layout.region import Region
+from pagemill.rect import Rect
 from tests.support import pdfs
 from tests.support.reading import read, text_of
 from tests.support.sheet import LEFT, RIGHT, all_texts, tables_in, texts
@@ -189,3 +192,14 @@ def test_a_table_has_less_confidence_where_its_cells_are_in_doubt(sheet, result)
     sheet.boxes([["Farm", "Wheat", "Barley"], ["Upper", "10    20", "30"], ["Lower", "5 sacks, all damp", "7    2"]])
     clear, doubtful = (block.confidence for block in result().page.blocks if block.type == "table")
     assert clear > doubtful + 0.1
+
+
+def test_signatories_side_by_side_are_not_read_across_the_gutter(sheet, result, monkeypatch):
+    rows = [["Signed for the mill", "Signed for the farm"], ["Name: Jane Doe", "Name: Raj Patel"]]
+    rows += [["Title: Miller", "Title: Steward"], ["Place: Leeds", "Place: York"]]
+    sheet.line("2.2 Late sums bear interest at four parts in a hundred each year.", pitch=26)
+    for row in rows:
+        sheet.line(*row, at=(LEFT, 300), pitch=26)
+    texts_seen = [Region(BlockType.TEXT, Rect(70, top, 525, end)) for top, end in ((78, 130), (180, 198), (205, 302))]
+    monkeypatch.setattr("pagemill.layout.regions.predict_regions", lambda *_, **__: texts_seen)
+    assert texts(result()) == rows

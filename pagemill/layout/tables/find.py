@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from pagemill.blocks import BlockType
+from pagemill.layout.nearby import Nearby, extent
 from pagemill.layout.region import Region
 from pagemill.layout.tables.bands import find_bands, find_captioned, find_titled_bands
 from pagemill.layout.tables.cells import as_rows
@@ -16,7 +17,7 @@ from pagemill.layout.tables.grid import best_grid
 from pagemill.layout.tables.gutters import within_columns
 from pagemill.layout.tables.lattices import find_lattices
 from pagemill.layout.tables.plausible import has_short_labels, is_aligned_table, is_ruled_table, may_be_table
-from pagemill.layout.tables.records import find_records
+from pagemill.layout.tables.records import find_records, has_columns
 from pagemill.layout.tables.rules import Rule, Rules, between
 from pagemill.layout.tables.side_by_side import side_by_side
 from pagemill.rect import Rect
@@ -46,6 +47,7 @@ def find_tables(predicted: Sequence[Region], lines: Sequence[Line], rules: Rules
     search.add_aligned(predicted)
     search.add_titled()
     search.add_undrawn(predicted)
+    search.add_divided(predicted)
     for table in search.tables:
         table.score = max((each.score for each in guessed if _overlap(each.rect, table.rect)), default=_UNGUESSED_SCORE)
     return search.tables
@@ -92,6 +94,15 @@ class _Search:
                 self._add_likely(guess)
             elif not self._tables_at(guess):
                 self.tables += filter(has_short_labels, self._aligned(guess, self.tables))
+
+    def add_divided(self, predicted: Sequence[Region]) -> None:
+        """The network takes some tables of words for one text, whose rows would then be read across the gutter."""
+        free = Nearby(self._outside(self.tables))
+        for text in (region.rect for region in predicted if region.type is BlockType.TEXT):
+            if has_columns(lines := free.inside(text)) and not self._tables_at(text):
+                table = _table(rect := extent(lines), lines, self._rules.inside(rect))
+                if table and is_aligned_table(table) and has_short_labels(table):
+                    self.tables.append(table)
 
     def add_titled(self) -> None:
         for band in find_titled_bands(self._lines, self._rules.level, self._em):

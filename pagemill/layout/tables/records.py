@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from pagemill.layout.nearby import extent, split_at_gaps
 from pagemill.layout.tables.numbers import is_number, is_sign
 from pagemill.layout.tables.regrouping import COLONS
 from pagemill.layout.tables.rules import Rules, between, passes
 from pagemill.rect import Rect
 from pagemill.text.joining import width_in_ems
-from pagemill.text.line import Line, Trait, rows
-from pagemill.text.patterns import BULLET
+from pagemill.text.line import Line, Trait, rows, usual_size
+from pagemill.text.patterns import BULLET, LIST_MARKER
 
 _DIGIT = re.compile(r"\d")
 _LEAST_VALUES = 3
@@ -26,6 +27,8 @@ _LONGEST_LABEL = 60
 _FARTHEST = 4.0
 """The gap between two records of one table, which may hold a blank line and a heading."""
 _ALIGNED = 1.0
+_GUTTER = 2.0
+"""Wider than the one between columns of prose."""
 _LONGEST_CELL = 17
 """A column of prose is wider."""
 _PADDING = 1.0
@@ -69,6 +72,29 @@ def find_records(lines: Sequence[Line], rules: Rules) -> list[Rect]:
         *(stack for stack in worded if _has_header(stack, rules) or _are_fields(stack)),
     ]
     return [Rect.around(record.rect for record in stack) for stack in tables]
+
+
+def has_columns(lines: Sequence[Line]) -> bool:
+    """Whether a block of text is words on both sides of a wide gutter, as a term sheet or two signatories are."""
+    if len(lines) < 2 * _LEAST_VALUES:
+        return False
+    em = usual_size(lines)
+    strips = split_at_gaps(lines, 0, _GUTTER * em)
+    if len(strips) < 2:
+        return False
+    second = extent(strips[1]).x0
+    pairs = [
+        row
+        for row in rows([*strips[0], *strips[1]])
+        if len(row) == 2 and row[0].rect.x1 < second and row[1].rect.x0 < second + _ALIGNED * em / 2
+    ]
+    return sum(all(map(_is_worded, row)) for row in pairs) >= _LEAST_VALUES
+
+
+def _is_worded(line: Line) -> bool:
+    """And neither a list's item nor a key in a bibliography."""
+    is_marked = line.text.startswith("[") or LIST_MARKER.match(f"{line.text} ")
+    return any(map(str.isalpha, line.text)) and not is_marked and Trait.MATHEMATICS not in line.traits
 
 
 def _stacks(records: Iterable[_Record]) -> list[list[_Record]]:

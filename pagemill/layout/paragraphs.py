@@ -22,6 +22,8 @@ _MARKER = re.compile(rf"{LIST_MARKER.pattern}|{CLAUSE_NUMBER.pattern}|[o\ufffd]\
 _GUESSED = Trait.OCR | Trait.HIDDEN
 _TAB = 3
 """In ems: a gap in a row that is wider than any between words."""
+_PARAGRAPH_GAP, _SHORT_ROW = 0.7, 30
+"""In ems. Only double-spaced text has such gaps inside a paragraph, and its rows are longer."""
 
 
 class _Row(NamedTuple):
@@ -56,6 +58,12 @@ class _Row(NamedTuple):
             return False
         word = min(below.lines[0].words(), key=lambda word: word.rect.x0, default=below.lines[0])
         return self.rect.x1 + word.rect.width + self.size < right
+
+    def stands_alone(self, below: "_Row") -> bool:
+        """Whether it is a paragraph of one short row. Several of those give no wrapped line to compare gaps with."""
+        is_spaced = below.rect.y0 - self.rect.y1 > _PARAGRAPH_GAP * self.size
+        are_starts = all(row.text[:1].isupper() or row.text[:1].isdecimal() for row in (self, below))
+        return is_spaced and are_starts and self.rect.width < _SHORT_ROW * self.size
 
     def differs_in_face(self, other: "_Row") -> bool:
         """In weight, font or colour. A formula or a name from a program may fill most of a row of prose."""
@@ -120,10 +128,11 @@ def _runs(printed: list[_Row]) -> list[list[_Row]]:
     left, right = min(row.rect.x0 for row in printed), max(row.rect.x1 for row in printed)
     gaps = [below.rect.y0 - above.rect.y1 for above, below in pairwise(printed)]
     usual_gap = max(median_low(gaps), 0) if gaps else 0
+    is_loose = any(row.text[:1].islower() and gap >= usual_gap for row, gap in zip(printed[1:], gaps, strict=True))
     runs = [[printed[0]]]
     for (above, below), gap in zip(pairwise(printed), gaps, strict=True):
         em, is_ended = below.size, above.leaves_room_for(below, right)
-        is_spaced = gap > min(usual_gap + 0.6 * em, 2 * em)
+        is_spaced = gap > min(usual_gap + 0.6 * em, 2 * em) or (not is_loose and above.stands_alone(below))
         is_flush = all(row.rect.x0 < left + 0.3 * em for row in runs[-1][-2:])
         is_indented = is_flush and 0.8 * em < below.rect.x0 - left < 5 * em and (is_ended or len(runs[-1]) > 1)
         changes_type = (is_ended and above.differs_in_face(below)) or above.differs_in_size(below)
@@ -202,6 +211,8 @@ def _continues_row(above: Region, below: Region, kind: BlockType) -> bool:
         return False
     last, first = _Row.of(rows(above.lines)[-1]), _Row.of(rows(below.lines)[0])
     if last.differs_in_size(first) or last.bold != first.bold or last.has_tab or CONTENTS_LINE.search(last.text[-30:]):
+        return False
+    if both_text and last.stands_alone(first):
         return False
     is_under = -5 * last.size < first.rect.x0 - last.rect.x0 < 0.5 * last.size or abs(first.rect.x - last.rect.x) < 2
     is_full = width_in_ems(last.text) > 15 and not last.leaves_room_for(first, max(above.rect.x1, below.rect.x1))

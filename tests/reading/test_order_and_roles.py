@@ -231,3 +231,26 @@ def test_a_footnote_may_wrap_before_the_next_number():
     lines = [Line(Rect(x, 700 + 12 * row, 280, 709 + 12 * row), text, 9) for row, (x, text) in enumerate(hanging)]
     notes = split_footnotes(Region(BlockType.FOOTNOTE, extent(lines), lines))
     assert [note.text for note in notes] == ["1 The lease began on 2 March 2021.", "2 See the deed."]
+
+
+def test_short_paragraphs_of_one_line_stay_apart(drawn):
+    lines = ["The accounts for the year were approved", "No dividend on the shares was declared", "Vote: 3 to 0"]
+
+    def draw(page):
+        pdfs.write(page, pdfs.PROSE)
+        for index, line in enumerate(lines):
+            page.insert_text((72, 190 + 24 * index), line)
+
+    assert paragraphs(drawn(draw))[1:] == lines
+
+
+def test_a_double_spaced_paragraph_is_not_cut_before_a_name(drawn):
+    lines = ["The mill was leased for a term of ten years by the owners of the estate to the firm of"]
+    lines += ["Reed and Sons, who had ground the corn of the valley since the time of the first"]
+    lines += ["Lord Ashby."]
+
+    def draw(page):
+        for index, line in enumerate(lines):
+            page.insert_text((72, 190 + 24 * index), line)
+
+    assert paragraphs(drawn(draw)) == [" ".join(lines)]

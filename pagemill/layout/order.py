@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pagemill.blocks import BlockType
 from pagemill.layout.cards import rows_of_cards
-from pagemill.layout.nearby import extent, split_at_gaps
+from pagemill.layout.nearby import Nearby, extent, split_at_gaps
 from pagemill.layout.region import Region
 from pagemill.layout.tables.rules import Rule
 from pagemill.rect import Rect
@@ -16,6 +16,8 @@ _SLACK = 1.5
 """Points by which neighbours may overlap."""
 _MOST_OVERLAPPING = 40
 """More regions than this, with no gap between them, are a drawing's labels. Any order will do for those."""
+_WORD_GAP, _LINE_HEIGHT = 2, 5
+"""In ems: how far a figure in a line of text may be from the words beside it, and how tall."""
 
 
 def reading_order(
@@ -50,16 +52,38 @@ def _between_rules(body: list[Region], rules: Sequence[Rule]) -> list[list[Regio
 
 
 def _frame_by_frame(regions: Sequence[Region], right_to_left: bool) -> list[Region]:
-    """What shares a frame is read together."""
+    """What shares a frame, or a line with a figure in it, is read together."""
     framed: dict[Rect, list[Region]] = {}
     for region in regions:
         if region.frame:
             framed.setdefault(region.frame, []).append(region)
     groups = [inside for inside in framed.values() if len(inside) > 1]
+    groups += _lines_with_figures([region for region in regions if not region.frame])
     contents = {Region(BlockType.TEXT, extent(inside), frame=inside[0].frame): inside for inside in groups}
-    single = [region for region in regions if not region.frame or len(framed[region.frame]) == 1]
-    units = _ordered([*contents, *single], right_to_left)
+    grouped = {region for inside in groups for region in inside}
+    units = _ordered([*contents, *(region for region in regions if region not in grouped)], right_to_left)
     return [region for unit in units for region in _ordered(contents.get(unit, [unit]), right_to_left)]
+
+
+def _lines_with_figures(regions: Sequence[Region]) -> list[list[Region]]:
+    """Such as a signature between its label and its date, which would otherwise pass for the top of two columns."""
+    figures = [region for region in regions if region.type is BlockType.FIGURE]
+    if not figures:
+        return []
+    texts = Nearby([region for region in regions if region.type is BlockType.TEXT and len(region.lines) == 1])
+    groups: list[list[Region]] = []
+    for figure in figures:
+        rect = figure.rect
+        beside = [
+            text
+            for text in texts.touching(rect.grown(rect.width, 0))
+            if rect.height < _LINE_HEIGHT * text.size and text.rect.shared_width(rect) > -_WORD_GAP * text.size
+        ]
+        is_between = len(beside) == 2 and (beside[0].rect.x < rect.x) != (beside[1].rect.x < rect.x)
+        is_free = not any(text in group for group in groups for text in beside)
+        if is_between and is_free and beside[0].rect.shared_height(beside[1].rect) > 0:
+            groups.append([figure, *beside])
+    return groups
 
 
 def _ordered(regions: list[Region], right_to_left: bool) -> list[Region]:

@@ -254,3 +254,18 @@ def test_a_double_spaced_paragraph_is_not_cut_before_a_name(drawn):
             page.insert_text((72, 190 + 24 * index), line)
 
     assert paragraphs(drawn(draw)) == [" ".join(lines)]
+
+
+def test_a_date_beside_a_signature_is_read_before_the_next_line(drawn):
+    def draw(page):
+        pdfs.write(page, pdfs.PROSE)
+        page.insert_text((72, 300), "Signature:")
+        page.draw_polyline([(128 + 9 * step, 302 - 26 * (step % 2)) for step in range(12)])
+        page.insert_text((234, 300), "Date: 4 May 2024")
+        page.insert_text((72, 350), "Tom Reed, Miller")
+
+    assert [each for each in paragraphs(drawn(draw))[1:] if not each.startswith("![")] == [
+        "Signature:",
+        "Date: 4 May 2024",
+        "Tom Reed, Miller",
+    ]

@@ -179,12 +179,13 @@ def _items(run: Sequence[_Row], is_list: bool, ink: Ink) -> list[tuple[BlockType
 
 
 def _has_drawn_bullet(line: Line, ink: Ink) -> bool:
-    """A spot of ink just before the line, with none above it or further out."""
+    """A spot of ink just before the line, with none above it, below it or further out."""
     rect, em = line.rect, line.size
     before = Rect(rect.x0 - 2 * em, rect.y - 0.2 * em, rect.x0 - 0.4 * em, rect.y + 0.2 * em)
-    over = before._replace(y0=rect.y0 - 0.15 * em, y1=rect.y0 - 0.1 * em)
+    over = Rect(before.x0, rect.y0 - 0.15 * em, rect.x0 - 0.2 * em, rect.y0 - 0.1 * em)
+    under = over._replace(y0=rect.y1 + 0.1 * em, y1=rect.y1 + 0.15 * em)
     beyond = before.moved(-1.8 * em, 0)._replace(x0=rect.x0 - 3 * em)
-    return line.is_level and ink.share(before) > 0.05 and ink.share(over) == ink.share(beyond) == 0
+    return line.is_level and ink.share(before) > 0.05 and not any(map(ink.share, (over, under, beyond)))
 
 
 def join_wrapped(ordered: Sequence[Region]) -> list[Region]:

@@ -269,3 +269,12 @@ def test_a_date_beside_a_signature_is_read_before_the_next_line(drawn):
         "Date: 4 May 2024",
         "Tom Reed, Miller",
     ]
+
+
+def test_a_pen_stroke_before_a_name_is_no_bullet(drawn):
+    def draw(page):
+        pdfs.write(page, pdfs.PROSE)
+        page.insert_text((72, 300), "Tom Reed")
+        page.draw_line((65, 300), (72, 282), width=1.3)
+
+    assert paragraphs(drawn(draw))[-1] == "Tom Reed"

@@ -5,9 +5,10 @@ import pytest
 
 from pagemill.layout.tables.columns import Piece
 from pagemill.layout.tables.grid import best_grid
+from pagemill.layout.tables.header import count_header_lines
 from pagemill.layout.tables.links import find_links
 from pagemill.layout.tables.numbers import is_number
-from pagemill.layout.tables.phrases import Phrase
+from pagemill.layout.tables.phrases import Phrase, phrase_rows
 from pagemill.layout.tables.rules import Rules
 from pagemill.layout.tables.sketch import sketch
 from pagemill.rect import Rect
@@ -308,13 +309,21 @@ def test_the_label_of_an_indented_group_does_not_join_the_subtotal_above(sheet, 
     assert texts(result()) == rows
 
 
-def test_a_second_row_that_begins_with_a_digit_does_not_join_the_first():
-    rows = [["Northwind", "Order", "PO-20417"], ["12 Quay", "Date", "4 March"], ["Leeds", "Terms", "Net 30"]]
-    words = [
+def words_at(rows, lefts):
+    return [
         word
         for row, cells in enumerate(rows)
-        for x, text in zip((72, 300, 400), cells, strict=True)
+        for x, text in zip(lefts, cells, strict=True)
         for word in Line(Rect(x, 100 + 13 * row, x + 4 * len(text), 110 + 13 * row), text, 10).words()
     ]
-    cells = best_grid(words, Rules()).cells
+
+
+def test_a_second_row_that_begins_with_a_digit_does_not_join_the_first():
+    rows = [["Northwind", "Order", "PO-20417"], ["12 Quay", "Date", "4 March"], ["Leeds", "Terms", "Net 30"]]
+    cells = best_grid(words_at(rows, (72, 300, 400)), Rules()).cells
     assert [" ".join(word.text for word in cell.words) for cell in cells] == [text for row in rows for text in row]
+
+
+def test_names_that_are_only_a_space_apart_do_not_take_in_a_numbered_first_row():
+    rows = [["Container", "Solution", "Suspension"], *([f"{n}", f"{n}4 ml", f"{n} ml"] for n in (2, 3, 4))]
+    assert count_header_lines(phrase_rows(words_at(rows, (72, 111, 146)), []), []) == 1

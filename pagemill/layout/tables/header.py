@@ -102,11 +102,10 @@ def _first_row(top: Printed, labels_end: float, *, has_numbers: bool = True) -> 
     if any(len(line) > 1 for line in takewhile(_is_bold, top)):
         plain = (index for index, line in enumerate(top) if not _is_bold(line))
         return next((index for index in plain if index in labelled or is_data(top[index])), None)
-    _, *later = [index for index in labelled if len(top[index]) > 1] or [0]
-    for index in later:
-        # Over numbers, "31 December" may be the end of a heading.
+    for count, index in enumerate(index for index in labelled if len(top[index]) > 1):
         first = top[index][0].text[0]
-        if _is_apart(top, index) or first.isupper() or (first.isdecimal() and not has_numbers):
+        is_numbered = first.isdecimal() and not has_numbers  # Over numbers, "31 December" may end a heading.
+        if (index and is_numbered) or (count and (_is_apart(top, index) or first.isupper())):
             return index
     return None
 

@@ -64,14 +64,17 @@ def _gpu_busy(figures: Figures, workers: Sequence[WorkerStatus]) -> float | None
 
 def _gpu_limit(loads: Mapping[Stage, StageLoad], gpu_busy: float | None) -> Bottleneck | None:
     split, read = loads[Stage.SPLIT], loads[Stage.READ]
-    if gpu_busy is not None and gpu_busy >= _GPU_FULL:
+    # Rendered pages that no replica has picked up yet are not split's fault.
+    has_room = read.running + read.waiting < read.capacity * _SLOTS_FULL
+    # A few requests are enough to make a GPU report itself busy. If it were the limit, its replicas would fill up.
+    is_starved = has_room and _layout_limit(split)
+    if gpu_busy is not None and gpu_busy >= _GPU_FULL and not is_starved:
         return Bottleneck(
             code="gpu_full",
             message=f"The GPUs are the limit: they are {gpu_busy:.0%} busy.",
             advice="Add GPUs, or use mode hybrid for documents that have a text layer.",
         )
-    # Rendered pages that no replica has picked up yet are not split's fault.
-    if read.running + read.waiting < read.capacity * _SLOTS_FULL:
+    if has_room:
         if split.waiting <= split.capacity:
             return None
         return Bottleneck(

@@ -155,7 +155,7 @@ class _Child:
     def _receive(self, seconds: float, aborted: Future[None]) -> Any:
         deadline, cpu_before = time.monotonic() + seconds, self._cpu_seconds()
         with suppress(EOFError, OSError):
-            while not self._pipe.poll(_LOOK_SECONDS):
+            while not self._pipe.poll(min(_LOOK_SECONDS, seconds)):
                 if aborted.done() or time.monotonic() > deadline:
                     break
             else:

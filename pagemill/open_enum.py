@@ -18,6 +18,10 @@ class OpenEnum(StrEnum):
         member._name_, member._value_ = value.upper(), value
         return member
 
+    def __reduce_ex__(self, _protocol: object) -> tuple[type[Self], tuple[str]]:
+        """By value. Early releases of Python 3.11 pickle a member by its name, and cannot find an unlisted one."""
+        return type(self), (self.value,)
+
     @property
     def is_known(self) -> bool:
         return self in list(type(self))

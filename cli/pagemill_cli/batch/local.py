@@ -20,6 +20,7 @@ from pagemill_cli.batch.executor import LocalExecutor
 from pagemill_cli.batch.files import Bucket, is_s3
 from pagemill_cli.batch.parser import BatchItem, Outcome, Request
 from pagemill_cli.batch.stages import Work
+from pagemill_cli.batch.tasks import task_group
 from pagemill_cli.model_choice import choose_model
 from pagemill_gpu.settings import GpuSettings
 
@@ -78,12 +79,9 @@ class LocalParser:
                 item.report(len(read) + len(failed), len(numbers))
 
         unread = iter(sorted(set(numbers).difference(read)))
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                for _ in range(min(len(numbers), self._pages_at_once)):
-                    tasks.create_task(read_pages(unread))
-        except* (PagemillError, OSError) as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as tasks:
+            for _ in range(min(len(numbers), self._pages_at_once)):
+                tasks.create_task(read_pages(unread))
         if not read and (error := failed[0].error):
             raise PagemillError(error.message, error.code)
         assemble = partial(stages.write_archive, work, info, read, failed, item.archive)

@@ -19,6 +19,7 @@ from pagemill_cli.batch.inputs import Input
 from pagemill_cli.batch.outputs import Outputs, first_choice
 from pagemill_cli.batch.parser import BatchItem, Parser
 from pagemill_cli.batch.tally import Tally
+from pagemill_cli.batch.tasks import task_group
 from pagemill_cli.console import count
 
 _LOOK_AHEAD = 100_000
@@ -39,12 +40,10 @@ class Batch:
     async def run(self, inputs: Iterable[Input]) -> None:
         waiting: asyncio.Queue[Input | None] = asyncio.Queue(_LOOK_AHEAD)
         try:
-            async with asyncio.TaskGroup() as tasks:
+            async with task_group() as tasks:
                 tasks.create_task(self._list(inputs, waiting))
                 for _ in range(self.parser.at_once):
                     tasks.create_task(self._work(waiting))
-        except* (PagemillError, OSError) as errors:
-            raise errors.exceptions[0] from None
         finally:
             await self.parser.close()
             with suppress(OSError):

@@ -30,13 +30,13 @@ _ICON_SIDE, _ICON_SHAPE = 0.4, 1.6
 _THICKEST_STROKE = 0.21
 """In ems: of a letter in a bold serif font. An icon has a thicker part."""
 _PIXELS_PER_EM = 64
-_MOST_GRAPHICS = 3000
+MOST_GRAPHICS = 3000
 """A page with more is a drawing."""
 
 
 def mark_outlines(graphics: Sequence[Graphic], index: RunIndex, drawing: pymupdf.DisplayList) -> None:
     """On level text only."""
-    if len(graphics) > _MOST_GRAPHICS:
+    if len(graphics) > MOST_GRAPHICS:
         return
     for signs in _groups(graphics, index.em):
         rect = Rect.around(sign.rect for sign in signs)

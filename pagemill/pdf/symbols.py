@@ -12,6 +12,7 @@ from pagemill.pdf.checkboxes import place_sign
 from pagemill.pdf.content import Graphic
 from pagemill.pdf.glyphs import Run
 from pagemill.pdf.index import RunIndex
+from pagemill.pdf.outlines import MOST_GRAPHICS
 from pagemill.pdf.pixels import ink_of
 from pagemill.pdf.shapes import LARGEST_SHAPE, MITRE, read_shapes
 from pagemill.rect import Rect
@@ -24,7 +25,7 @@ _SIDE = (0.45, 2.0)
 """In ems: the longer side of a symbol."""
 _ROW, _BESIDE, _APART = 50, 1.5, 0.1
 """In ems: how far along its row a label may be, how far its number, and how near another drawing or a letter."""
-_MOST_GRAPHICS, _MOST_SHAPES = 3000, 600
+_MOST_SHAPES = 600
 """A page with more is a drawing."""
 _PIXELS = 40
 """Along each side of a symbol, as it is compared."""
@@ -52,7 +53,7 @@ def write_symbols(
 ) -> list[Run]:
     """Put each in the run beside it, and give new runs for the others. `boxes` are check boxes. On level text only."""
     curves = (each.rect for each in graphics if not each.is_rectangle and each.rect.width < LARGEST_SHAPE + MITRE)
-    if len(graphics) > _MOST_GRAPHICS or not any(_has_label(rect, index) for rect in curves):
+    if len(graphics) > MOST_GRAPHICS or not any(_has_label(rect, index) for rect in curves):
         return []
     found = dict(filter(None, (_symbol_at(rect, drawing, index) for rect in _places(page, index, boxes))))
     if "✓" not in found.values():  # Without ticks, a cross is a chart's marker or a variable.

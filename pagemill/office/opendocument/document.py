@@ -4,7 +4,6 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from pagemill.blocks import BlockType
@@ -203,12 +202,8 @@ def _is_hidden(element: Element) -> bool:
     """A section, a paragraph or a field may be hidden on a condition, and the file stores how that came out."""
     name = local_name(element)
     if name in ("p", "h"):
-        return any(
-            map(
-                _is_hidden,
-                chain(element.iterfind("{*}hidden-paragraph"), element.iterfind("{*}span/{*}hidden-paragraph")),
-            )
-        )
+        fields = element.findall("{*}hidden-paragraph") + element.findall("{*}span/{*}hidden-paragraph")
+        return any(map(_is_hidden, fields))
     return name in _MAY_BE_HIDDEN and (
         attribute(element, "is-hidden") == "true" or attribute(element, "display") == "none"
     )
